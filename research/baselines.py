@@ -4,10 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from melodicity.features.phrases import Lines
-from melodicity.features.statistics import part_statistics
+from melodicity.evaluation.baselines import OnePart
+from melodicity.methods.soum_fontez.statistics import part_statistics
 from melodicity.score import Score
-from melodicity.training.baselines import OnePart
+from melodicity.theory.phrases import Lines
 from research.corpora.band_table import band_table
 
 _WINDOW = 6.0  # seconds

@@ -8,10 +8,10 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cache
 
 from melodicity.analysis import analyze
+from melodicity.evaluation.baselines import HIGHEST_PART
+from melodicity.evaluation.splits import grouped_folds, groups_of
 from melodicity.methods import METHODS, Method, get_method
-from melodicity.training.baselines import HIGHEST_PART
-from melodicity.training.labelled import LabelledScore
-from melodicity.training.splits import grouped_folds, groups_of
+from melodicity.score.labelled import LabelledScore
 from research.baselines import HIGHEST_ENTROPY, rizo_forest
 from research.benchmarks import confidence
 from research.benchmarks.markdown import print_markdown

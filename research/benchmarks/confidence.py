@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 
 from melodicity.analysis import Analysis, analyze
-from melodicity.features.doubling import doubling_parts
-from melodicity.features.phrases import Lines
 from melodicity.score import Score
-from melodicity.training.labelled import MELODY, LabelledScore
+from melodicity.score.labelled import MELODY, LabelledScore
+from melodicity.theory.doubling import doubling_parts
+from melodicity.theory.phrases import Lines
 from research.benchmarks.tasks import Results
 
 _BANDS = (0, 0.5, 0.7, 0.9, 0.97, 1.001)

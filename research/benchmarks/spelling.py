@@ -7,7 +7,7 @@ import numpy as np
 
 from melodicity.formats import load
 from melodicity.score import NO_SPELLING, Score
-from melodicity.score.spelling import diatonic
+from melodicity.theory.spelling import diatonic
 from research.corpora import corpus_folder
 
 CORPORA = {"quartets": ("*.krn", 40), "lieder": ("*.mxl", 80), "hauptstimme": ("*.mxl", 6)}

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from melodicity.analysis import Analysis, analyze
+from melodicity.evaluation import metrics
+from melodicity.evaluation.baselines import FIRST_PART, OnePart
+from melodicity.evaluation.metrics import Counts, Estimate
 from melodicity.score import Role
-from melodicity.training import metrics
-from melodicity.training.baselines import FIRST_PART, OnePart
-from melodicity.training.labelled import MELODIC, MELODY, LabelledScore
-from melodicity.training.metrics import Counts, Estimate
+from melodicity.score.labelled import MELODIC, MELODY, LabelledScore
 from research.corpora.bands import bands
 from research.corpora.chorales import chorales
 from research.corpora.cmu import cmu_bars

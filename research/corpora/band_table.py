@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from melodicity.features import friberg, phrases, statistics
-from melodicity.training.friberg import Example
+from melodicity.methods.friberg import features as friberg
+from melodicity.methods.friberg.fitting import Example
+from melodicity.methods.soum_fontez import statistics
+from melodicity.theory import phrases
 from research.checkpoints import checkpointed
 from research.corpora.bands import bands
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from melodicity.formats import load
 from melodicity.score import Role
-from melodicity.training.labelled import MAIN_MELODY, UNKNOWN, LabelledScore, role_set
+from melodicity.score.labelled import MAIN_MELODY, UNKNOWN, LabelledScore, role_set
 from research.corpora import corpus_folder
 
 _OTHER_ROLES = {

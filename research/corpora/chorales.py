@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from melodicity.formats import load
-from melodicity.training.labelled import MELODY, NOT_MELODY, LabelledScore
+from melodicity.score.labelled import MELODY, NOT_MELODY, LabelledScore
 
 _SPLITS = ("valid", "test", *["train"] * 6)
 

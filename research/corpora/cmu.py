@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from melodicity.training.labelled import MELODY, NOT_MELODY, UNKNOWN, LabelledScore
+from melodicity.score.labelled import MELODY, NOT_MELODY, UNKNOWN, LabelledScore
 from research.corpora import corpus_folder
 from research.corpora.bands import bands
 

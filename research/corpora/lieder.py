@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from melodicity.formats import load
-from melodicity.training.default.examples import Example
-from melodicity.training.default.teaching import near
-from melodicity.training.labelled import MELODY, NOT_MELODY, UNKNOWN, LabelledScore
+from melodicity.methods.default.fitting.examples import Example
+from melodicity.methods.default.fitting.teaching import near
+from melodicity.score.labelled import MELODY, NOT_MELODY, UNKNOWN, LabelledScore
 from research.corpora import corpus_folder
 
 

@@ -8,12 +8,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from melodicity.features.context.arrays import group_ids, group_max
 from melodicity.formats import load
+from melodicity.methods.default.fitting.examples import Example, merged
 from melodicity.score import Notes, Part, Role, Score, Tempo
+from melodicity.score.arrays import group_ids, group_max
 from melodicity.score.bars import bars_from_metres
-from melodicity.training.default.examples import Example, merged
-from melodicity.training.labelled import MELODY, NOT_MELODY, LabelledScore, role_set
+from melodicity.score.labelled import MELODY, NOT_MELODY, LabelledScore, role_set
 from research.corpora import corpus_folder
 
 _TRACK_ROLES = {

@@ -7,7 +7,7 @@ import numpy as np
 from melodicity.formats import load
 from melodicity.score import Part, Score
 from melodicity.score.bars import sounding_time
-from melodicity.training.labelled import MELODY, NOT_MELODY, UNKNOWN, LabelledScore
+from melodicity.score.labelled import MELODY, NOT_MELODY, UNKNOWN, LabelledScore
 from research.corpora import corpus_folder
 
 QUARTET = tuple(map(Part, ("Violin I", "Violin II", "Viola", "Violoncello")))

@@ -9,8 +9,8 @@ import numpy as np
 from melodicity.formats import load
 from melodicity.score import Notes, Part, Score
 from melodicity.score.bars import bars_from_metres
+from melodicity.score.labelled import MELODIC, MELODY, NOT_MELODIC, NOT_MELODY, UNKNOWN, LabelledScore
 from melodicity.score.lines import top_lines
-from melodicity.training.labelled import MELODIC, MELODY, NOT_MELODIC, NOT_MELODY, UNKNOWN, LabelledScore
 from research.corpora import corpus_folder
 
 _HELD_OUT_WORKS = {

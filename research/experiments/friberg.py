@@ -14,10 +14,10 @@ from scipy.stats import pearsonr
 
 import melodicity
 from melodicity.cli.table import print_table
-from melodicity.features.friberg import FEATURES, TRANSFORMED
+from melodicity.evaluation.baselines import HIGHEST_PART
+from melodicity.evaluation.metrics import accuracy, part_counts
 from melodicity.methods import get_method
-from melodicity.training.baselines import HIGHEST_PART
-from melodicity.training.metrics import accuracy, part_counts
+from melodicity.methods.friberg.features import FEATURES, TRANSFORMED
 from research.baselines import HIGHEST_ENTROPY, rizo_forest
 from research.corpora.bands import bands
 from research.experiments import friberg_models as models

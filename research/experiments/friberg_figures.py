@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from melodicity.analysis.palette import ROLE_COLOURS
-from melodicity.features.friberg import PartFeatures
+from melodicity.methods.friberg.features import PartFeatures
 from melodicity.score import Role
+from melodicity.score.palette import ROLE_COLOURS
 from research.corpora.band_table import band_table
 
 

@@ -10,12 +10,12 @@ from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
-from melodicity.features.friberg import FEATURES, transform
+from melodicity.evaluation.metrics import Counts
 from melodicity.methods import Model
+from melodicity.methods.friberg.features import FEATURES, transform
+from melodicity.methods.friberg.fitting import candidate_rows, fit_examples
 from melodicity.score import Role
-from melodicity.training.friberg import candidate_rows, fit_examples
-from melodicity.training.labelled import UNKNOWN, role_set
-from melodicity.training.metrics import Counts
+from melodicity.score.labelled import UNKNOWN, role_set
 from research.corpora.band_table import BandTable, band_table
 
 SEARCH_PIECES = 200

@@ -12,9 +12,9 @@ import numpy as np
 
 from melodicity import analyze
 from melodicity.cli.table import print_table
+from melodicity.methods.soum_fontez.fitting import examples_of
 from melodicity.score import SILENT, Role
-from melodicity.training.labelled import LabelledScore
-from melodicity.training.soum_fontez import examples_of
+from melodicity.score.labelled import LabelledScore
 from research.corpora.orchestration import orchestration, string_quartet
 from research.corpora.quartets import masq, quartet
 from research.experiments.soum_fontez_table import table_2

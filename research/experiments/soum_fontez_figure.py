@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from melodicity.features.soum_fontez import FEATURES, SLOTS
-from melodicity.features.textures import KINDS
-from melodicity.training.soum_fontez import Examples
+from melodicity.methods.soum_fontez.features import FEATURES, SLOTS
+from melodicity.methods.soum_fontez.fitting import Examples
+from melodicity.theory.textures import KINDS
 
 _BINS = {
     "highest_pitch": np.arange(35.5, 98, 3),

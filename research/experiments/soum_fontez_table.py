@@ -7,9 +7,14 @@ from functools import partial
 
 import numpy as np
 
-from melodicity.features.soum_fontez import FEATURES, STATISTIC_COLUMNS, TEXTURE_COLUMNS, VOICE_COLUMNS
-from melodicity.training.metrics import Counts, accuracy
-from melodicity.training.soum_fontez import MAX_EPOCHS, Examples, fit_forest, fit_networks
+from melodicity.evaluation.metrics import Counts, accuracy
+from melodicity.methods.soum_fontez.features import (
+    FEATURES,
+    STATISTIC_COLUMNS,
+    TEXTURE_COLUMNS,
+    VOICE_COLUMNS,
+)
+from melodicity.methods.soum_fontez.fitting import MAX_EPOCHS, Examples, fit_forest, fit_networks
 from research.checkpoints import Arrays, checkpointed
 
 _COLUMNS = {"Voice name": VOICE_COLUMNS, "Statistics": STATISTIC_COLUMNS, "Texture": TEXTURE_COLUMNS}

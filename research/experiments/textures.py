@@ -14,8 +14,8 @@ from collections import defaultdict
 import numpy as np
 
 from melodicity.cli.table import print_table
-from melodicity.features.textures import Texture, find_textures
-from melodicity.training.metrics import Counts, precision, recall
+from melodicity.evaluation.metrics import Counts, precision, recall
+from melodicity.theory.textures import Texture, find_textures
 from research.corpora.orchestration import Movement, movements
 
 _RELATIONS = {

@@ -1,7 +1,7 @@
 """Fit the shipped Friberg model on the Lakh training split: python -m research.recipes.friberg"""
 
 from melodicity.methods import shipped_model_path
-from melodicity.training.friberg import fit_examples
+from melodicity.methods.friberg.fitting import fit_examples
 from research.corpora.band_table import band_table
 
 

@@ -12,10 +12,10 @@ from itertools import islice
 import numpy as np
 
 from melodicity.methods import Model, shipped_model_path
-from melodicity.methods.soum_fontez import NAME
+from melodicity.methods.soum_fontez.fitting import examples_of, fit_examples
+from melodicity.methods.soum_fontez.model import NAME
 from melodicity.score.bars import sounding_time
-from melodicity.training.labelled import MAIN_MELODY, NOT_MELODY, UNKNOWN, LabelledScore
-from melodicity.training.soum_fontez import examples_of, fit_examples
+from melodicity.score.labelled import MAIN_MELODY, NOT_MELODY, UNKNOWN, LabelledScore
 from research.checkpoints import checkpointed
 from research.corpora.bands import bands
 from research.corpora.orchestration import orchestration

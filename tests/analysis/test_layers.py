@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from melodicity.analysis.layers import layers
-from melodicity.features.textures import find_textures
 from melodicity.score import SILENT, Role
+from melodicity.theory.textures import find_textures
 from tests.music import score_of
 
 ROLES = {str(role)[0]: role for role in reversed(Role)} | {"-": SILENT}

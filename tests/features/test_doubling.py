@@ -1,7 +1,7 @@
 import pytest
 
-from melodicity.features.doubling import doubling_parts
-from melodicity.features.phrases import Lines
+from melodicity.theory.doubling import doubling_parts
+from melodicity.theory.phrases import Lines
 from tests.music import score_of
 
 TUNE = "E5:1 F5 G5 A5 | G5 F5 E5 D5 | C5 E5 D5:2"

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from melodicity.features.friberg import FEATURES, TRANSFORMED, part_features, table, transform
+from melodicity.methods.friberg.features import FEATURES, TRANSFORMED, part_features, table, transform
 from tests.features.test_phrases import FIGURE_10, FIGURE_11
 from tests.music import score_of
 

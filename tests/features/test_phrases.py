@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from melodicity.features.phrases import Lines, find_phrases, phrase_ratio
 from melodicity.score import Notes, Tempo
 from melodicity.score.bars import bars_from_metres
+from melodicity.theory.phrases import Lines, find_phrases, phrase_ratio
 from tests.music import score_of
 
 # As in the paper's Figure 10: one bar eight times, some with a note changed, split or left out.

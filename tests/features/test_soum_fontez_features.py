@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import melodicity
-from melodicity.features.soum_fontez import FEATURES, GRID_ROWS, bar_features
-from melodicity.features.statistics import STATISTICS, part_statistics
-from melodicity.features.voices import NO_VOICE, voices
+from melodicity.methods.soum_fontez.features import FEATURES, GRID_ROWS, bar_features
+from melodicity.methods.soum_fontez.statistics import STATISTICS, part_statistics
+from melodicity.theory.quartet import NO_VOICE, voices
 from tests.features.test_textures import played
 from tests.music import score_of
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import melodicity
-from melodicity.features.textures import KINDS, find_textures
 from melodicity.score import NO_SPELLING
 from melodicity.score.bars import bars_from_metres
+from melodicity.theory.textures import KINDS, find_textures
 from tests.music import score_of
 
 SUBJECT = "C4:1 G4:1/2 F4 E4:1 A4 D4:1/2 B4 G4:1 C5:2"

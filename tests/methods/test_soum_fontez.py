@@ -5,9 +5,9 @@ import pytest
 
 import melodicity
 from melodicity import InputError, Role
-from melodicity.features.soum_fontez import FEATURES
 from melodicity.methods import Model, shipped_model_path
-from melodicity.methods.soum_fontez import Network
+from melodicity.methods.soum_fontez.features import FEATURES
+from melodicity.methods.soum_fontez.model import Network
 from tests.features.test_phrases import FIGURE_11
 from tests.music import score_of
 
@@ -58,8 +58,8 @@ def test_the_shipped_network_hears_a_tune_over_repeated_notes():
 
 
 def test_the_first_violin_baseline_on_masq(corpora):
-    from melodicity.training.baselines import FIRST_PART
-    from melodicity.training.metrics import accuracy, bar_counts
+    from melodicity.evaluation.baselines import FIRST_PART
+    from melodicity.evaluation.metrics import accuracy, bar_counts
     from research.corpora.quartets import masq
 
     counts = [bar_counts(piece, melodicity.analyze(piece.score, method=FIRST_PART)) for piece in masq()]

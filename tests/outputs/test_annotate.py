@@ -10,10 +10,10 @@ from lxml import etree
 
 import melodicity
 from melodicity import OutputError, Role, UsageError
-from melodicity.analysis.palette import ROLE_COLOURS
 from melodicity.formats import musicxml
+from melodicity.formats.musicxml import mxl
 from melodicity.methods import Prediction
-from melodicity.outputs import mxl
+from melodicity.score.palette import ROLE_COLOURS
 from tests.music import score_of
 
 KERN = b"""!!!OTL: Caf\xe9

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import melodicity
 from melodicity import InputError
-from melodicity.outputs.batch.archives import members
+from melodicity.collection.batch.archives import members
 from tests.collection import LOW_TUNE, duet, files_in, redone, run_batch
 
 

@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[2]
 COMMAND = """
 import resource, signal, sys
 from melodicity import cli
-from melodicity.outputs import batch as package
+from melodicity.collection import batch as package
 from tests.collection import Moody
 
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import melodicity
 from melodicity import OutputError, Role, UsageError
 from melodicity.formats import loads
+from melodicity.formats.midi.writer.role_tracks import role_tracks
 from melodicity.outputs.extract import melody_midi
-from melodicity.outputs.midi_roles import role_tracks
 from melodicity.score import Lyric, Tempo
 from tests.midi import SONG, control, line, meta, midi, note, notes_of, program, sysex, tempo
 from tests.music import score_of
@@ -168,7 +168,7 @@ def test_the_command(cli, tmp_path):
 
 def test_one_named_track_per_role():
     analysis = song()
-    score = loads(role_tracks(analysis))
+    score = loads(role_tracks(analysis.score, analysis.note_roles))
     assert [part.name for part in score.parts] == [str(role) for role in sorted(SONG_ROLES)]
     for index, role in enumerate(sorted(SONG_ROLES)):
         expected = notes_of(analysis.score, *SOUND, rows=analysis.note_roles == role)
@@ -179,4 +179,6 @@ def test_one_named_track_per_role():
 
 def test_role_tracks_keep_ports_apart():
     score = loads(midi(program(0, 5) + line([60, 60]), meta(0, 0x21, b"\1") + program(0, 6) + line([64])))
-    assert notes_of(loads(role_tracks(analysis_of(score, [Role.MELODY]))), *SOUND) == notes_of(score, *SOUND)
+    assert notes_of(
+        loads(role_tracks(score, analysis_of(score, [Role.MELODY]).note_roles)), *SOUND
+    ) == notes_of(score, *SOUND)

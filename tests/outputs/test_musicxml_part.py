@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from melodicity.formats import load, loads
-from melodicity.outputs.musicxml_part import melody_part
+from melodicity.formats.musicxml.writer import melody_part
 from melodicity.score import Lyric, Notes, Tempo
 from melodicity.score.bars import bars_from_metres
+from melodicity.theory.spelling import spelled
 from tests.music import score_of
 
 QUARTERS = {"breve": 8, "whole": 4, "half": 2, "quarter": 1, "eighth": 0.5}
@@ -23,7 +24,7 @@ VARIED = (
 
 
 def part(score):
-    return melody_part(score, np.ones(len(score.notes), bool))
+    return melody_part(spelled(score), np.ones(len(score.notes), bool))
 
 
 def heard(score):
@@ -242,7 +243,10 @@ def test_lyrics_title_and_tempo_are_written_as_text():
 
 def test_a_hymn_s_words_reach_the_tune_from_another_voice():
     score = replace(score_of("E5 D5", "C4 B3"), lyrics=(Lyric(0, "A", 1, True), Lyric(1, "men", 1)))
-    assert [lyric.text for lyric in loads(melody_part(score, score.notes.part == 0)).lyrics] == ["A", "men"]
+    assert [lyric.text for lyric in loads(melody_part(spelled(score), score.notes.part == 0)).lyrics] == [
+        "A",
+        "men",
+    ]
 
 
 def test_grace_notes_keep_their_order_and_slurs_their_span():
@@ -254,7 +258,7 @@ def test_grace_notes_keep_their_order_and_slurs_their_span():
 def test_first_violin_parts_come_back_note_for_note(corpora):
     for path in random.Random(0).sample(sorted(corpora.glob("quartets/kern/*/*.krn")), 8):
         score = load(path)
-        data = melody_part(score, score.notes.part == 0)
+        data = melody_part(spelled(score), score.notes.part == 0)
         assert_well_written(data)
         written = {(onset, pitch) for onset, _, pitch in heard(loads(data))}
         source = {(onset, pitch) for onset, _, pitch in heard(score.select(score.notes.part == 0))}

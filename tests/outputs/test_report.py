@@ -12,7 +12,7 @@ import melodicity
 from melodicity import OutputError, Role, UsageError
 from melodicity.formats import loads
 from melodicity.formats.child_process import Child
-from melodicity.outputs import mxl
+from melodicity.formats.musicxml import mxl
 from melodicity.outputs.report import documents, page
 from melodicity.outputs.report.engraving import engrave
 from tests.midi import SONG, line, meta, midi, name, tempo

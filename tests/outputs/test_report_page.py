@@ -5,8 +5,8 @@ import pytest
 
 import melodicity
 from melodicity import Role
-from melodicity.analysis.palette import ROLE_COLOURS
-from melodicity.features.textures.detect import KINDS
+from melodicity.score.palette import ROLE_COLOURS
+from melodicity.theory.textures.detect import KINDS
 from tests.music import score_of
 from tests.outputs.analyses import analysis_of, quartet, song
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import melodicity
-from melodicity.training.metrics import Counts
-from melodicity.training.soum_fontez import examples_of
+from melodicity.evaluation.metrics import Counts
+from melodicity.methods.soum_fontez.fitting import examples_of
 from research.baselines import HIGHEST_ENTROPY, entropies
 from research.checkpoints import checkpointed
 from research.corpora.orchestration import Layer, Movement

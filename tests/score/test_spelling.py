@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from melodicity.score import NO_SPELLING
-from melodicity.score.spelling import diatonic
+from melodicity.theory.spelling import diatonic
 from research.benchmarks.spelling import accuracy, sample
 from tests.music import score_of
 

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from melodicity import Role, analyze, load
-from melodicity.features.context.layout import lay_out
 from melodicity.methods import Model, shipped_model_path
+from melodicity.methods.default.features.layout import lay_out
+from melodicity.methods.default.fitting.examples import Example, handed_over, merged, varied
+from melodicity.methods.default.fitting.teaching import DOUBLING, as_one_line, with_doublings
 from melodicity.methods.default.inputs import ensemble_inputs, readable_rows
 from melodicity.methods.default.network import Network
-from melodicity.training.default.examples import Example, handed_over, merged, varied
-from melodicity.training.default.teaching import DOUBLING, as_one_line, with_doublings
+from melodicity.score.labelled import MELODY, NOT_MELODY, LabelledScore
 from melodicity.training.fitting import fit
-from melodicity.training.labelled import MELODY, NOT_MELODY, LabelledScore
 from research.corpora.piano import as_piano
 from tests.midi import SONG
 from tests.music import score_of
@@ -25,7 +25,7 @@ def labelled(score, part):
 
 
 def shipped_network():
-    from melodicity.training.default.export import to_network
+    from melodicity.methods.default.fitting.export import to_network
 
     return to_network(Model.read(shipped_model_path("default")))
 
@@ -51,7 +51,7 @@ def test_the_stored_parameters_and_the_stored_graph_are_one_network():
 
 
 def test_an_interrupted_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
-    from melodicity.training.default import loop
+    from melodicity.methods.default.fitting import loop
 
     monkeypatch.setattr(loop, "_CHECKPOINT_EVERY", 2)
     example = Example.of(labelled(load(SONG), 0))

@@ -6,7 +6,7 @@ import pytest
 
 import melodicity
 from melodicity import InputError, UsageError
-from melodicity.training import friberg
+from melodicity.methods.friberg import fitting as friberg
 from tests.collection import duet, write_files
 
 

@@ -3,8 +3,8 @@ import pytest
 
 import melodicity
 from melodicity import InputError
-from melodicity.training.friberg import example, fit
-from melodicity.training.labelled import MELODIC, MELODY, NOT_MELODY, UNKNOWN, LabelledScore
+from melodicity.methods.friberg.fitting import example, fit
+from melodicity.score.labelled import MELODIC, MELODY, NOT_MELODY, UNKNOWN, LabelledScore
 from tests.features.test_phrases import FIGURE_11
 from tests.music import score_of
 

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 import melodicity
 from melodicity import Analysis, InputError, MelodicityError, Role
+from melodicity.evaluation import metrics
+from melodicity.formats.labels import read_labels, reading
 from melodicity.methods import Prediction, get_method
 from melodicity.score import Notes, Part, Score
 from melodicity.score.bars import bars_from_metres
-from melodicity.training import metrics
-from melodicity.training.labelled import NOT_MELODY, UNKNOWN, role_set
-from melodicity.training.labels import read_labels, reading
+from melodicity.score.labelled import NOT_MELODY, UNKNOWN, role_set
 from tests.collection import duet, write_files
 from tests.music import score_of
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from melodicity import Role, UsageError, analyze
-from melodicity.training import metrics, splits
-from melodicity.training.labelled import MELODIC, MELODY, NOT_MELODY, UNKNOWN, LabelledScore, role_set
-from melodicity.training.metrics import Counts
+from melodicity.evaluation import metrics, splits
+from melodicity.evaluation.metrics import Counts
+from melodicity.score.labelled import MELODIC, MELODY, NOT_MELODY, UNKNOWN, LabelledScore, role_set
 from tests.music import score_of
 
 DUET = score_of("C5:1 D5 E5 F5 | G5:4 | r", "C3:4 | C3:2 D3 | E3:4")

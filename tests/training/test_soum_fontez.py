@@ -3,9 +3,9 @@ import pytest
 
 import melodicity
 from melodicity import InputError
-from melodicity.features.soum_fontez import FEATURES
-from melodicity.training.labelled import MELODIC, MELODY, NOT_MELODY, UNKNOWN, LabelledScore
-from melodicity.training.soum_fontez import Examples, examples_of, fit, fit_forest, fit_networks
+from melodicity.methods.soum_fontez.features import FEATURES
+from melodicity.methods.soum_fontez.fitting import Examples, examples_of, fit, fit_forest, fit_networks
+from melodicity.score.labelled import MELODIC, MELODY, NOT_MELODY, UNKNOWN, LabelledScore
 from tests.music import score_of
 
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from melodicity.features.context.arrays import group_ids, group_mean, group_sizes
+from melodicity.methods.default.fitting.examples import Example
+from melodicity.methods.default.fitting.teaching import DOUBLING, as_one_line, near, with_doublings
 from melodicity.score import Role
+from melodicity.score.arrays import group_ids, group_mean, group_sizes
+from melodicity.score.labelled import MAIN_MELODY, MELODY, NOT_MELODY, UNKNOWN, LabelledScore, role_set
 from melodicity.score.lines import top_lines
-from melodicity.training.default.examples import Example
-from melodicity.training.default.teaching import DOUBLING, as_one_line, near, with_doublings
-from melodicity.training.labelled import MAIN_MELODY, MELODY, NOT_MELODY, UNKNOWN, LabelledScore, role_set
 
 ACCOMPANIMENT = role_set(Role.ACCOMPANIMENT, Role.BASS)
 COUNTERMELODY = role_set(Role.COUNTERMELODY)

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from melodicity.methods import Model
 from melodicity.methods.default.inputs import readable_rows
 from melodicity.methods.default.network import Network, softmax
-from melodicity.training.labelled import MELODY
+from melodicity.score.labelled import MELODY
 from research.benchmarks.confidence import without_tune
 from research.benchmarks.tasks import TASKS
 

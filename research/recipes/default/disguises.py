@@ -5,9 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from melodicity.features.context.arrays import group_ids, group_max, group_mean
-from melodicity.score import Notes, Part
-from melodicity.training.default.examples import (
+from melodicity.methods.default.fitting.examples import (
     Example,
     excerpt,
     handed_over,
@@ -15,8 +13,10 @@ from melodicity.training.default.examples import (
     two_hands,
     without_parts,
 )
-from melodicity.training.default.teaching import DOUBLING
-from melodicity.training.labelled import MAIN_MELODY, MELODIC, MELODY, UNKNOWN
+from melodicity.methods.default.fitting.teaching import DOUBLING
+from melodicity.score import Notes, Part
+from melodicity.score.arrays import group_ids, group_max, group_mean
+from melodicity.score.labelled import MAIN_MELODY, MELODIC, MELODY, UNKNOWN
 
 _STRINGS = (40, 41, 42, 43, 44, 45, 48, 49)
 _VOICES = (52, 53, 54)

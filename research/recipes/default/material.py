@@ -4,9 +4,9 @@ import pickle
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from melodicity.training.default.examples import Example
-from melodicity.training.default.teaching import as_one_line, with_doublings
-from melodicity.training.labelled import MELODY, UNKNOWN, LabelledScore
+from melodicity.methods.default.fitting.examples import Example
+from melodicity.methods.default.fitting.teaching import as_one_line, with_doublings
+from melodicity.score.labelled import MELODY, UNKNOWN, LabelledScore
 from research.corpora import work_folder
 from research.corpora.bands import bands
 from research.corpora.chorales import chorales

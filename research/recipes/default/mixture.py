@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from melodicity.training.default.examples import Example, varied
+from melodicity.methods.default.fitting.examples import Example, varied
 from research.recipes.default import disguises
 from research.recipes.default.material import material
 

@@ -12,10 +12,10 @@ import torch
 
 from melodicity.cli.common import progress_bar
 from melodicity.methods import Model
-from melodicity.training.default.examples import Example
-from melodicity.training.default.export import to_model, to_network
-from melodicity.training.default.loop import optimise
-from melodicity.training.default.network import Network
+from melodicity.methods.default.fitting.examples import Example
+from melodicity.methods.default.fitting.export import to_model, to_network
+from melodicity.methods.default.fitting.loop import optimise
+from melodicity.methods.default.fitting.network import Network
 from research.corpora import work_folder
 from research.corpora.quartets import masq
 from research.recipes.default.calibration import calibration

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from melodicity.analysis import levels
-from melodicity.analysis.palette import ROLE_COLOURS
-from melodicity.features.voices import short_names
 from melodicity.files import printable
 from melodicity.score import SILENT, Role, Score
+from melodicity.score.palette import ROLE_COLOURS
+from melodicity.theory.quartet import short_names
 
 if TYPE_CHECKING:
     from melodicity.analysis.analysis import Analysis

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from melodicity.features.voices import short_names
 from melodicity.score import Role, Score
+from melodicity.theory.quartet import short_names
 
 if TYPE_CHECKING:
-    from melodicity.features.textures import Texture
+    from melodicity.theory.textures import Texture
 
 _LAYER_OF_ROLE = np.full(len(Role) + 1, 2, np.int8)
 _LAYER_OF_ROLE[[Role.MELODY, Role.DOUBLING, Role.COUNTERMELODY, -1]] = 0, 0, 1, -1  # the last is for SILENT
@@ -43,8 +43,8 @@ def _line(names: Sequence[str], layer_of_part: list[int], tags: Sequence[str]) -
 
 def _tags(score: Score, layer: np.ndarray, textures: "Sequence[Texture]") -> list[tuple[str, ...]]:
     """For each bar, the tags of its three layers."""
-    from melodicity.features.textures.by_bar import kinds_by_bar
-    from melodicity.features.textures.detect import KINDS
+    from melodicity.theory.textures.by_bar import kinds_by_bar
+    from melodicity.theory.textures.detect import KINDS
 
     played = kinds_by_bar(score, textures)
     in_layer = np.stack([(played & (layer == index)[..., None]).any(1) for index in range(3)], axis=1)

@@ -41,7 +41,7 @@ def analyze(
 
 def _tagged_layers(analysis: "Analysis") -> list[str]:
     from melodicity.analysis.layers import layers
-    from melodicity.features.textures import find_textures
+    from melodicity.theory.textures import find_textures
 
     return layers(analysis.score, analysis.bar_roles, find_textures(analysis.score))
 

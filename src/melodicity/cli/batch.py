@@ -43,7 +43,7 @@ def batch(
     blind: BlindOption = False,
 ) -> None:
     """Analyse a whole collection. Run it again to carry on where it stopped."""
-    from melodicity.outputs.batch import batch
+    from melodicity.collection.batch import batch
 
     start, tally = time.monotonic(), Counter[str]()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # how a job queue says that time is up

@@ -11,7 +11,7 @@ from melodicity.cli.table import print_table
 from melodicity.cli.train import LabelFiles, SeedOption, read_label_files
 
 if TYPE_CHECKING:
-    from melodicity.training.evaluation import Evaluation
+    from melodicity.evaluation.evaluate import Evaluation
 
 _UNITS = {"part": "pieces", "bar": "part-bars", "note": "notes"}
 
@@ -37,7 +37,7 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score a method on your own labels, beside simple baselines."""
-    from melodicity.training import evaluation
+    from melodicity.evaluation import evaluate as evaluation
 
     labels = read_label_files(files)
     with progress_bar("Evaluating") as progress:

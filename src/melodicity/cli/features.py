@@ -20,8 +20,8 @@ def features(
     output: Output,
 ) -> None:
     """Write either paper's features as CSV: a row per part (friberg) or per part-bar (soum-fontez)."""
-    from melodicity.features.tables import feature_table
     from melodicity.formats import load
+    from melodicity.methods.feature_tables import feature_table
 
     check_output(output, inputs=[file])
     score = load(file)

@@ -8,14 +8,14 @@ from melodicity.cli.common import File, JsonOption, warn
 from melodicity.cli.table import print_table
 
 if TYPE_CHECKING:
-    from melodicity.features.textures import Texture
     from melodicity.score import Score
+    from melodicity.theory.textures import Texture
 
 
 def textures(file: File, as_json: JsonOption = False) -> None:
     """Show repeated notes, syncopes, homorhythm, parallel moves and imitation."""
-    from melodicity.features.textures import find_textures
     from melodicity.formats import load
+    from melodicity.theory.textures import find_textures
 
     score = load(file)
     warn(score.warnings, file)
@@ -29,8 +29,8 @@ def textures(file: File, as_json: JsonOption = False) -> None:
 
 
 def _rows(score: "Score", found: list["Texture"]) -> list[dict[str, str]]:
-    from melodicity.features.textures.by_bar import resting_by_bar, textures_by_bar
-    from melodicity.features.voices import short_names
+    from melodicity.theory.quartet import short_names
+    from melodicity.theory.textures.by_bar import resting_by_bar, textures_by_bar
 
     names, rows = short_names(score), []
     bars = zip(score.bars.number, textures_by_bar(score, found), resting_by_bar(score), strict=True)

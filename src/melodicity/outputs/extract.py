@@ -10,8 +10,8 @@ from melodicity.analysis import Analysis
 from melodicity.errors import OutputError, UsageError
 from melodicity.files import StrPath, check_output, write_atomically
 from melodicity.formats import FORMAT_OF_SUFFIX
+from melodicity.formats.midi.writer import Performance, perform
 from melodicity.outputs.paths import input_paths
-from melodicity.outputs.performance import Performance, perform
 from melodicity.score import Role, Score
 
 
@@ -85,8 +85,9 @@ def _midi(score: Score, performance: Performance, notes: np.ndarray) -> bytes:
 
 def _musicxml(analysis: Analysis, *, compressed: bool) -> bytes:
     # Imported here to spare MIDI output the wait for lxml.
-    from melodicity.outputs import mxl
-    from melodicity.outputs.musicxml_part import melody_part
+    from melodicity.formats.musicxml import mxl
+    from melodicity.formats.musicxml.writer import melody_part
+    from melodicity.theory.spelling import spelled
 
-    part = melody_part(analysis.score, melody_mask(analysis))
+    part = melody_part(spelled(analysis.score), melody_mask(analysis))
     return mxl.pack(part) if compressed else part

@@ -6,9 +6,9 @@ from importlib import import_module
 
 from melodicity.errors import InputError, UsageError
 from melodicity.files import StrPath
+from melodicity.formats.labels import Labels, read_labels
 from melodicity.methods import LEARNING_METHODS, Model
-from melodicity.training.labelled import MELODY, LabelledScore
-from melodicity.training.labels import Labels, read_labels
+from melodicity.score.labelled import MELODY, LabelledScore
 
 Progress = Callable[[int, int | None], None]
 """Is told how many steps are done, and how many there are if that is known."""
@@ -60,5 +60,5 @@ def fit(
         raise InputError("no note to train on is labelled melody")
     if blind:
         usable = [replace(piece, score=piece.score.blind()) for piece in usable]
-    trainer = import_module(f"{__package__}.{method.replace('-', '_')}")
+    trainer = import_module(f"melodicity.methods.{method.replace('-', '_')}.fitting")
     return trainer.fit(usable, seed=seed, progress=progress)

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from melodicity.features.context.layout import usual_pace
 from melodicity.methods.base import Explanation, Prediction
+from melodicity.methods.default.features.layout import usual_pace
 from melodicity.methods.default.hints import hints
 from melodicity.methods.default.inputs import readable_rows
 from melodicity.methods.default.line import line_led_by

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from melodicity.features.context.layout import Layout
-from melodicity.features.context.notes import Line, note_features
-from melodicity.features.context.parts import cell_features, cell_programs, part_features
-from melodicity.features.context.voices import voice_features
+from melodicity.methods.default.features.layout import Layout
+from melodicity.methods.default.features.notes import Line, note_features
+from melodicity.methods.default.features.parts import cell_features, cell_programs, part_features
+from melodicity.methods.default.features.voices import voice_features
 from melodicity.score import Role, Score
 
 ROLES = (Role.MELODY, Role.DOUBLING, Role.COUNTERMELODY, Role.ACCOMPANIMENT)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from melodicity.features.context.arrays import group_ids
 from melodicity.score import Notes
+from melodicity.score.arrays import group_ids
 from melodicity.score.lines import TOGETHER
 
 THRESHOLD = 0.42

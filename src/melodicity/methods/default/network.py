@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import onnxruntime
 
-from melodicity.features.context.layout import lay_out
+from melodicity.methods.default.features.layout import lay_out
 from melodicity.methods.default.inputs import ensemble_inputs, voice_inputs
 from melodicity.methods.model_file import Model
 from melodicity.score import Score

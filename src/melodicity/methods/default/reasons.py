@@ -9,13 +9,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from melodicity.features.context.arrays import group_mean, group_sizes
-from melodicity.features.context.layout import lay_out
-from melodicity.features.context.notes import Line
 from melodicity.methods.base import Method, Prediction
+from melodicity.methods.default.features.layout import lay_out
+from melodicity.methods.default.features.notes import Line
 from melodicity.methods.default.hints import hints
 from melodicity.methods.default.inputs import readable_rows
 from melodicity.score import Notes, Role, Score
+from melodicity.score.arrays import group_mean, group_sizes
 
 
 def reasons(method: Method, score: Score, prediction: Prediction, part: int) -> str:

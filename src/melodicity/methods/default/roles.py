@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from melodicity.features.context.arrays import group_ids, group_max, group_mean, group_sizes
 from melodicity.score import Notes, Role, Score
+from melodicity.score.arrays import group_ids, group_max, group_mean, group_sizes
 
 _BASS_PROGRAMS = range(32, 40)
 _FIRST_EFFECT_PROGRAM = 120

@@ -43,23 +43,24 @@ def check_target(path: StrPath, *, inputs: list[StrPath | None]) -> str:
 
 
 def _contents(analysis: Analysis, kind: str, path: Path) -> bytes:
+    score, roles = analysis.score, analysis.note_roles
     # Each writer is imported only when it is needed, to start fast.
     if kind == "musicxml":
-        from melodicity.outputs.annotate.musicxml import coloured_musicxml
+        from melodicity.formats.musicxml.writer.colouring import coloured_musicxml
 
-        return coloured_musicxml(analysis, compressed=path.suffix.lower() == ".mxl")
+        return coloured_musicxml(score, roles, compressed=path.suffix.lower() == ".mxl")
     if kind == "kern":
-        from melodicity.outputs.annotate.kern import coloured_kern
+        from melodicity.formats.kern.colouring import coloured_kern
 
-        return coloured_kern(analysis)
+        return coloured_kern(score, roles)
     if kind == "midi":
-        from melodicity.outputs.midi_roles import role_tracks
+        from melodicity.formats.midi.writer.role_tracks import role_tracks
 
-        return role_tracks(analysis)
+        return role_tracks(score, roles)
     if kind == "dezrann":
         from melodicity.outputs.annotate.dezrann import dezrann_labels
 
         return dezrann_labels(analysis)
-    from melodicity.training.labels import label_bytes
+    from melodicity.formats.labels import label_bytes
 
-    return label_bytes(analysis, path)
+    return label_bytes(score, roles, analysis.bar_roles, analysis.part_roles, path)

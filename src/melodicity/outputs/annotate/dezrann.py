@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from melodicity.analysis import Analysis
-from melodicity.analysis.palette import ROLE_COLOURS
-from melodicity.features.textures import find_textures
 from melodicity.score import MELODIC_LAYER, Role, Score
+from melodicity.score.palette import ROLE_COLOURS
+from melodicity.theory.textures import find_textures
 
 Label = dict[str, Any]
 

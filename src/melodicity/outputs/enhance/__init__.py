@@ -8,12 +8,12 @@ from melodicity.analysis import Analysis
 from melodicity.errors import UsageError
 from melodicity.files import StrPath, write_atomically
 from melodicity.formats.midi.events import TEMPO
+from melodicity.formats.midi.writer import Messages, perform
 from melodicity.outputs.enhance.copies import Played, with_copies
 from melodicity.outputs.enhance.moods import MOODS, Mood
 from melodicity.outputs.enhance.rules import Tune, shape_durations, shape_tempo, shape_velocities
 from melodicity.outputs.extract import check_midi_target, melody_mask
 from melodicity.outputs.paths import input_paths
-from melodicity.outputs.performance import Messages, perform
 
 __all__ = ["MOODS", "Mood", "enhance"]
 

@@ -15,9 +15,9 @@ from melodicity.formats.midi.events import (
     TRACK_NAME,
     VOLUME,
 )
+from melodicity.formats.midi.writer import Messages
 from melodicity.outputs.enhance.moods import Copy
 from melodicity.outputs.enhance.rules import scaled_velocity
-from melodicity.outputs.performance import Messages
 from melodicity.score import Score
 from melodicity.score.instruments import PROGRAM_NAMES
 

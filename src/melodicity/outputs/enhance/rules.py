@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from melodicity.features.phrases import Lines, find_phrases
 from melodicity.outputs.enhance.moods import MOODS, Mood
 from melodicity.score import Score, Tempo
 from melodicity.score.lines import top_lines
+from melodicity.theory.phrases import Lines, find_phrases
 
 # What each rule does at strength 1.
 _ARCH_STRETCH, _ARCH_DECIBELS = 0.12, 3.0  # between the middle of a phrase and its ends

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from melodicity.analysis import Analysis, display
-from melodicity.features.textures import Texture, find_textures
-from melodicity.features.voices import short_names
 from melodicity.files import printable
 from melodicity.score import MELODIC_LAYER, Role, Score
+from melodicity.theory.quartet import short_names
+from melodicity.theory.textures import Texture, find_textures
 
 _MOST_PARTS_TO_OPEN_MARKED = 6
 

@@ -1,1 +1,0 @@
-"""Measures of the music: statistics, textures and phrases."""

@@ -1,0 +1,47 @@
+"""The music as MIDI with one named track per role."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from melodicity.formats.midi.events import (
+    CHANNEL_PREFIX,
+    DEVICE_NAME,
+    INSTRUMENT_NAME,
+    META,
+    PORT,
+    SEQUENCE_NUMBER,
+    SYSEX,
+    TRACK_NAME,
+)
+from melodicity.formats.midi.writer import NO_NOTE, Messages, perform
+from melodicity.score import Role, Score
+
+_ABOUT_THE_OLD_TRACKS = (SEQUENCE_NUMBER, TRACK_NAME, INSTRUMENT_NAME, DEVICE_NAME, CHANNEL_PREFIX, PORT)
+
+
+def role_tracks(score: Score, note_roles: np.ndarray) -> bytes:
+    """Track 0 has the tempo, metre and lyrics. Notes keep their channels, and so their instruments.
+
+    A track plays on one port, so a role that is spread over several ports gets a track on each.
+    """
+    performance = perform(score)
+    messages, title = performance.messages, score.title
+    port, channel = performance.port[messages.track], messages.channel
+    role = np.where(messages.is_note, np.append(note_roles, 0)[messages.note], -1)
+    is_system = (messages.status >= SYSEX) & (messages.status != META)
+    general = (messages.status == META) & ~messages.is_meta(*_ABOUT_THE_OLD_TRACKS)
+    general |= is_system & (port == 0)
+
+    written = Messages.metas(0, 0, TRACK_NAME, [title.encode(errors="replace")] if title else [])
+    written += messages[general].on_track(0)
+    places = np.unique(role[role >= 0].astype(int) * 256 + port[role >= 0]).tolist()
+    for track, (this_role, this_port) in enumerate((divmod(place, 256) for place in places), 1):
+        notes = (role == this_role) & (port == this_port)
+        # Many programs look for a channel's settings only in the track of its notes.
+        settings = (messages.note == NO_NOTE) & (np.isin(channel, channel[notes]) | (is_system & (port > 0)))
+        written += Messages.metas(track, 0, TRACK_NAME, [str(Role(this_role)).encode()])
+        if performance.port.any():
+            written += Messages.metas(track, 0, PORT, [bytes([this_port])])
+        written += messages[notes | (settings & (port == this_port))].in_playing_order().on_track(track)
+    return replace(performance, messages=written).to_bytes()

@@ -1,0 +1,99 @@
+"""Key signatures, spellings and clefs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from melodicity.score import SEMITONES, Score
+
+_KEYS = np.array([0, 1, -1, 2, -2, 3, -3, 4, -4, -5, 5, -6])  # the plainer key wins a tie
+_KEY_CHANGE_COST = 3.0  # in bars' worth of foreign notes
+_STATED_KEY_BONUS = 0.1
+_CLEF_CHANGE_COST = 20.0  # in ledger lines beyond the second, squared
+
+
+class Clef(NamedTuple):
+    sign: str
+    line: int
+    octaves: int
+    middle: int
+    """The diatonic number of the middle line."""
+
+
+_TREBLE, _BASS = Clef("G", 2, 0, 34), Clef("F", 4, 0, 22)
+_OCTAVE_CLEFS = (Clef("G", 2, -1, 27), Clef("G", 2, 1, 41), Clef("F", 4, -1, 15))
+
+
+def keys(score: Score, line: np.ndarray) -> np.ndarray:
+    """(bars,) sharps or flats. MIDI's signature is often missing or wrong, so its notes decide."""
+    bars = score.bars
+    if score.engraved:
+        return _within(bars.key, -7, 7)
+    foreign = (7 * np.arange(12)[:, None] - _KEYS + 1) % 12 >= 7
+    stated = (bars.key[:, None] - _KEYS) % 12 == 0
+    costs = (_pitch_class_shares(score, score.notes.pitched) + _pitch_class_shares(score, line)) / 2 @ foreign
+    if bars.key.any():  # C major is what a file says when it does not know
+        costs -= _STATED_KEY_BONUS * stated
+    choice = _cheapest_path(costs, _KEY_CHANGE_COST)
+    return np.where(stated[np.arange(len(bars)), choice], _within(bars.key, -7, 7), _KEYS[choice])
+
+
+def _pitch_class_shares(score: Score, rows: np.ndarray) -> np.ndarray:
+    """(bars, 12)"""
+    place = score.bars.at(score.notes.onset[rows]) * 12 + score.notes.pitch[rows] % 12
+    counts = np.bincount(place, minlength=12 * len(score.bars)).reshape(-1, 12)
+    return counts / np.maximum(counts.sum(1, keepdims=True), 1)
+
+
+def spell(score: Score, line: np.ndarray, key: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The diatonic number and the alteration of each note of `line`, given the key at each."""
+    pitch, step = score.notes.pitch[line], score.notes.diatonic[line]
+    alter = pitch - 12 * (step // 7 + 1) - np.take(SEMITONES, step % 7)
+    fifths = (2 * step + 1) % 7 - 1 + 7 * alter
+    if not score.engraved:
+        fifths = _within(fifths, np.maximum(key - 5, -9), np.minimum(key + 9, 14))
+    fifths = _within(fifths, -15, 19)
+    alter = (fifths + 1) // 7
+    octave = np.maximum((pitch - alter) // 12 - 1, 0)  # MusicXML has no octave below 0
+    return 7 * octave + 4 * fifths % 7, alter
+
+
+def key_alter(step: int, key: int) -> int:
+    """What the signature does to a diatonic number."""
+    return (key + 6 - (2 * step + 1) % 7) // 7
+
+
+def clefs(step: np.ndarray, measure: np.ndarray, measures: int) -> list[Clef]:
+    """A clef for each measure, with few ledger lines and few changes."""
+
+    def costs(clef: Clef) -> np.ndarray:
+        away = np.abs(step - clef.middle)
+        rarity = 0.5 * (clef in _OCTAVE_CLEFS[1:])  # flutes and basses read ledger lines
+        return np.bincount(measure, (np.maximum(away - 8, 0) / 2) ** 2 + away / 50 + rarity, measures)
+
+    plain = np.column_stack([costs(_TREBLE) * 0.9, costs(_BASS)])
+    choice = _cheapest_path(plain, _CLEF_CHANGE_COST)
+    total = plain[np.arange(measures), choice].sum() + _CLEF_CHANGE_COST * np.count_nonzero(np.diff(choice))
+    octave_clef = min(_OCTAVE_CLEFS, key=lambda clef: costs(clef).sum())
+    if costs(octave_clef).sum() < total / 2.5:
+        return [octave_clef] * measures
+    return [(_TREBLE, _BASS)[index] for index in choice.tolist()]
+
+
+def _within(fifths: np.ndarray, low: np.ndarray | int, high: np.ndarray | int) -> np.ndarray:
+    """The nearest enharmonic twin in a range of the line of fifths."""
+    return np.where(
+        fifths < low, low + (fifths - low) % 12, np.where(fifths > high, high - (high - fifths) % 12, fifths)
+    )
+
+
+def _cheapest_path(costs: np.ndarray, change: float) -> np.ndarray:
+    """One column for each row, paying `change` for each change, which comes as late as it can."""
+    totals = costs.copy()
+    for row in range(1, len(costs)):
+        totals[row] += np.minimum(totals[row - 1], totals[row - 1].min() + change)
+    path = totals.argmin(1)
+    for row in range(len(costs) - 2, -1, -1):
+        if totals[row, path[row + 1]] < totals[row, path[row]] + change - 1e-9:
+            path[row] = path[row + 1]
+    return path

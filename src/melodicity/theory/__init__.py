@@ -1,0 +1,1 @@
+"""What holds whatever the method: textures, phrases, beats and spelling."""

@@ -1,6 +1,0 @@
-"""The label format: a CSV file of file, part and role, with optional bars or single notes."""
-
-from melodicity.training.labels.reading import Labels, read_labels
-from melodicity.training.labels.writing import label_bytes
-
-__all__ = ["Labels", "label_bytes", "read_labels"]
