@@ -52,6 +52,22 @@ class Analysis:
         return self.prediction.roles
 
     @cached_property
+    def interlude(self) -> np.ndarray:
+        """(notes,) whether each note is melody outside the principal tune: an intro, a solo or a fill."""
+        marked = self.prediction.interlude
+        return (self.note_roles == Role.MELODY) & (False if marked is None else marked)
+
+    @cached_property
+    def has_tune(self) -> bool:
+        """Whether there is a principal tune. A backing track has none, though it may have interludes."""
+        return bool(((self.note_roles == Role.MELODY) & ~self.interlude).any())
+
+    @property
+    def confidence(self) -> float | None:
+        """The expected F1 of the melody, or None for a method that has no calibrated estimate."""
+        return self.prediction.confidence
+
+    @cached_property
     def bar_roles(self) -> np.ndarray:
         """(bars, parts) `Role` numbers, or `SILENT`."""
         return levels.bar_roles(self.score, self.note_roles)

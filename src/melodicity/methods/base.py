@@ -16,6 +16,10 @@ class Prediction:
     """(notes,) the chance that each note is the melody."""
     part_probability: np.ndarray
     """(parts,) the chance that each part is the main one. The highest pitched part's is the answer."""
+    interlude: np.ndarray | None = None
+    """(notes,) whether each note is melody outside the principal tune; None if the method cannot tell."""
+    confidence: float | None = None
+    """The expected F1 of the melody; None if the method has no calibrated estimate."""
 
 
 @dataclass(frozen=True)
