@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.collection import duet, write_files
+from tests.duets import duet, write_files
 
 TENTHS = "e g b g e b b e"
 """With the duet's cello: parallel tenths throughout."""

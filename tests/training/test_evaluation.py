@@ -7,7 +7,7 @@ import pytest
 import melodicity
 from melodicity import InputError, UsageError
 from melodicity.methods.friberg import fitting as friberg
-from tests.collection import duet, write_files
+from tests.duets import duet, write_files
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from melodicity.methods import Prediction, get_method
 from melodicity.score import Notes, Part, Score
 from melodicity.score.bars import bars_from_metres
 from melodicity.score.labelled import NOT_MELODY, UNKNOWN, role_set
-from tests.collection import duet, write_files
+from tests.duets import duet, write_files
 from tests.music import score_of
 
 HEAD = "file,part,role,bars,beat,pitch\n"

@@ -8,7 +8,7 @@ import pytest
 
 import melodicity
 from melodicity import InputError, OutputError, UsageError
-from tests.collection import LOW_TUNE, duet, files_in, redone, run_batch, summary, write_files
+from tests.duets import LOW_TUNE, duet, files_in, redone, run_batch, summary, write_files
 from tests.midi import SONG
 
 

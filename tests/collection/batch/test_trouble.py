@@ -12,17 +12,17 @@ from pathlib import Path
 import pytest
 
 from melodicity import MelodicityError
-from tests.collection import Moody, duet, redone, run_batch, summary, wait_until, write_files
+from tests.duets import Moody, duet, redone, run_batch, summary, wait_until, write_files
 
 COUNT, BEFORE_GATE = 40, 8
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 # The real command, with a method that its options cannot name.
 COMMAND = """
 import resource, signal, sys
 from melodicity import cli
 from melodicity.collection import batch as package
-from tests.collection import Moody
+from tests.duets import Moody
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv.pop()),) * 2)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import melodicity
 from melodicity import InputError
 from melodicity.collection.batch.archives import members
-from tests.collection import LOW_TUNE, duet, files_in, redone, run_batch
+from tests.duets import LOW_TUNE, duet, files_in, redone, run_batch
 
 
 def write_tar(path, contents):
