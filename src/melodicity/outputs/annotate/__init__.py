@@ -8,7 +8,7 @@ from melodicity.files import StrPath, check_output, write_atomically
 from melodicity.formats import FORMAT_OF_SUFFIX
 from melodicity.outputs.paths import input_paths
 
-__all__ = ["annotate", "check_target"]
+__all__ = ["annotate", "annotation_bytes", "check_target"]
 
 _KINDS = {**FORMAT_OF_SUFFIX, ".dez": "dezrann", ".csv": "labels"}
 _SCORES = {"musicxml": "MusicXML", "kern": "kern"}
@@ -21,21 +21,30 @@ def annotate(analysis: Analysis, path: StrPath) -> None:
     that format. From any format, .mid gives a track per role, .dez Dezrann labels for the layers and
     textures, and .csv labels for `train`.
     """
-    source = analysis.score.source
     inputs = input_paths(analysis)
-    kind = check_target(path, inputs=inputs)
+    check_target(path, inputs=inputs)
+    write_atomically(path, annotation_bytes(analysis, path), inputs=inputs)
+
+
+def annotation_bytes(analysis: Analysis, path: StrPath) -> bytes:
+    """The file that `annotate` would write at `path`."""
+    source, kind = analysis.score.source, _kind(path)
     if kind in _SCORES and (source is None or source.format != kind):
         own = {"musicxml": ".musicxml, ", "kern": ".krn, "}.get(source.format if source else "", "")
         raise UsageError(
             f"{path}: only a {_SCORES[kind]} file can be coloured as {_SCORES[kind]}; "
             f"this music can be annotated as {own}.mid, .dez or .csv"
         )
-    write_atomically(path, _contents(analysis, kind, Path(path)), inputs=inputs)
+    return _contents(analysis, kind, Path(path))
 
 
 def check_target(path: StrPath, *, inputs: list[StrPath | None]) -> str:
     """Refuse a path that cannot take an annotation, and otherwise say what kind it asks for."""
     check_output(path, inputs=inputs)
+    return _kind(path)
+
+
+def _kind(path: StrPath) -> str:
     kind = _KINDS.get(Path(path).suffix.lower())
     if kind not in (*_SCORES, "midi", "dezrann", "labels"):
         raise UsageError(f"{path}: the name must end in .musicxml, .xml, .mxl, .krn, .mid, .dez or .csv")

@@ -15,7 +15,7 @@ from melodicity.outputs.enhance.rules import Tune, shape_durations, shape_tempo,
 from melodicity.outputs.extract import check_midi_target, melody_mask
 from melodicity.outputs.paths import input_paths
 
-__all__ = ["MOODS", "Mood", "enhance"]
+__all__ = ["MOODS", "Mood", "enhance", "enhanced_bytes"]
 
 _FINE_DIVISION = 480  # ticks to a quarter note that articulation needs
 
@@ -25,14 +25,17 @@ def enhance(analysis: Analysis, path: StrPath, *, mood: str | Mood = "neutral") 
 
     `mood` is "happy", "sad", "angry", "tender" or "neutral", or a `Mood` of your own.
     """
-    if isinstance(mood, str) and mood not in MOODS:
-        raise UsageError(f"unknown mood {mood!r}; choose from {', '.join(MOODS)}")
     inputs = input_paths(analysis)
     check_midi_target(path, inputs=inputs)
-    write_atomically(path, _enhanced(analysis, MOODS[mood] if isinstance(mood, str) else mood), inputs=inputs)
+    write_atomically(path, enhanced_bytes(analysis, mood), inputs=inputs)
 
 
-def _enhanced(analysis: Analysis, mood: Mood) -> bytes:
+def enhanced_bytes(analysis: Analysis, mood: str | Mood = "neutral") -> bytes:
+    """The MIDI file that `enhance` writes."""
+    if isinstance(mood, str):
+        if mood not in MOODS:
+            raise UsageError(f"unknown mood {mood!r}; choose from {', '.join(MOODS)}")
+        mood = MOODS[mood]
     score, melody = analysis.score, melody_mask(analysis)
     performance = perform(score)
     is_smpte = performance.division >= 0x8000

@@ -11,6 +11,7 @@ from melodicity.errors import OutputError, UsageError
 from melodicity.files import StrPath, check_output, write_atomically
 from melodicity.formats import FORMAT_OF_SUFFIX
 from melodicity.formats.midi.writer import Performance, perform
+from melodicity.outputs.options import ExtractOptions
 from melodicity.outputs.paths import input_paths
 from melodicity.score import Role, Score
 
@@ -36,6 +37,19 @@ def extract(
         files[rest] = _midi(score, performance(), ~melody)
     for target, data in files.items():
         write_atomically(target, data, inputs=inputs)
+
+
+def melody_bytes(analysis: Analysis, options: ExtractOptions, suffix: str = ".mid") -> bytes:
+    """The file that `extract` writes for the melody under a name that ends in `suffix`."""
+    if FORMAT_OF_SUFFIX[suffix.lower()] == "musicxml":
+        return _musicxml(analysis, compressed=suffix.lower() == ".mxl")
+    return melody_midi(analysis, with_doublings=options.with_doublings or options.karaoke)
+
+
+def rest_bytes(analysis: Analysis, options: ExtractOptions, suffix: str = ".mid") -> bytes:
+    """The file that `extract` writes for all other notes under a name that ends in `suffix`."""
+    taken = melody_mask(analysis, with_doublings=options.with_doublings or options.karaoke)
+    return _midi(analysis.score, perform(analysis.score), ~taken)
 
 
 def melody_mask(analysis: Analysis, *, with_doublings: bool = False) -> np.ndarray:
