@@ -1,7 +1,7 @@
 import pytest
 
 from melodicity.theory.doubling import doubling_parts
-from melodicity.theory.phrases import Lines
+from melodicity.theory.phrases import TopLines
 from tests.music import score_of
 
 TUNE = "E5:1 F5 G5 A5 | G5 F5 E5 D5 | C5 E5 D5:2"
@@ -23,4 +23,4 @@ TUNE = "E5:1 F5 G5 A5 | G5 F5 E5 D5 | C5 E5 D5:2"
     ],
 )
 def test_what_doubles_a_tune(other, doubles):
-    assert doubling_parts(Lines.of(score_of(TUNE, other)), 0, 2).tolist() == [False, doubles]
+    assert doubling_parts(TopLines.of(score_of(TUNE, other)), 0, 2).tolist() == [False, doubles]

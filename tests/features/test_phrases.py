@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from melodicity.score import Notes, Tempo
 from melodicity.score.bars import bars_from_metres
-from melodicity.theory.phrases import Lines, find_phrases, phrase_ratio
+from melodicity.theory.phrases import TopLines, find_phrases, phrase_ratio
 from tests.music import score_of
 
 # As in the paper's Figure 10: one bar eight times, some with a note changed, split or left out.
@@ -30,18 +30,18 @@ FIGURE_11 = (
 
 
 def ratio(score):
-    return phrase_ratio(Lines.of(score), len(score.parts))
+    return phrase_ratio(TopLines.of(score), len(score.parts))
 
 
 def test_figure_10_has_one_unique_bar_in_eight():
     score = score_of(FIGURE_10)
-    assert find_phrases(Lines.of(score)).onset.tolist() == list(range(0, 32, 4))
+    assert find_phrases(TopLines.of(score)).onset.tolist() == list(range(0, 32, 4))
     assert ratio(score) == pytest.approx([1 / 8])
 
 
 def test_figure_11_has_two_unique_phrases_in_four():
     score = score_of(FIGURE_11)
-    phrases = find_phrases(Lines.of(score))
+    phrases = find_phrases(TopLines.of(score))
     assert phrases.onset.tolist() == [0, 8, 16, 24]
     first, second, third, fourth = phrases.group
     assert first == second != third == fourth

@@ -4,7 +4,7 @@ import numpy as np
 
 from melodicity.methods.base import Explanation, Prediction
 from melodicity.score import Role, Score
-from melodicity.score.lines import chord_ids
+from melodicity.score.lines import find_chords
 
 
 def skyline(score: Score) -> np.ndarray:
@@ -15,8 +15,7 @@ def skyline(score: Score) -> np.ndarray:
         rows = np.flatnonzero(notes.pitched)
     onset, end = (times[rows] for times in score.seconds)
     pitch = notes.pitch[rows]
-    chord = chord_ids(onset)
-    tops = np.lexsort((-notes.part[rows], pitch, chord))[np.cumsum(np.bincount(chord)) - 1]
+    tops = np.searchsorted(rows, find_chords(score, rows, line_per="score", timing="heard").top)
     covered = np.zeros(len(tops), bool)
     for held in np.unique(pitch):
         members = np.flatnonzero(pitch == held)

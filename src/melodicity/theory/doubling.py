@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from melodicity.theory.phrases import Lines
+from melodicity.theory.phrases import TopLines
 
 _TOGETHER = 0.07  # seconds; two players, or two takes, are looser than the notes of one chord
 _ECHO_DELAYS = (0.12, 0.24, 0.36)  # seconds; with the tolerance they cover every delay up to 0.43
@@ -10,7 +10,7 @@ _LEAST_SHARE = 0.7
 _LEAST_MOVES = 4
 
 
-def doubling_parts(lines: Lines, melody: int, parts: int) -> np.ndarray:
+def doubling_parts(lines: TopLines, melody: int, parts: int) -> np.ndarray:
     """(parts,) whether each part doubles the part `melody`.
 
     A part doubles when most of the moves that it makes while the melody sounds are the melody's own. So

@@ -5,14 +5,14 @@ clearly longer note closes them, unless one repeats the other. Phrases that diff
 group, which its longest member stands for. Bar lines play no part, and all parts are analysed at once.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from melodicity.score import Score
 from melodicity.score.bars import positions_in_runs
-from melodicity.score.lines import top_lines
+from melodicity.score.lines import Timing, find_chords
 
 BREAK = 0.8
 """A rest of more than this many seconds breaks a line."""
@@ -21,11 +21,13 @@ _MOTIF_REACH = 3  # notes on either side that the last note of a motif outlasts
 _PHRASE_REACH = 4.2  # quarter notes within which a clearly longer note takes over the ending
 _CLEARLY_LONGER = 1.3
 _NEGLIGIBLE = 0.3  # the share of a phrase's time that may differ in a mere repetition
+_FEWEST_NOTES = 3  # a player does not breathe after a mere note or two
+_CHORD_SPREAD = 0.2  # quarter notes
 _RIVALS = 32  # distinct phrases of the nearest lengths that each is compared with, to stay linear
 
 
 @dataclass(frozen=True, eq=False)
-class Lines:
+class TopLines:
     """The top notes of every part, by part and then by time."""
 
     part: np.ndarray
@@ -39,16 +41,19 @@ class Lines:
     goes_on: np.ndarray
     """Whether the next row continues the line, with no break and in the same part."""
     chord_size: np.ndarray
+    rows: np.ndarray
+    """In `Score.notes`."""
 
     @classmethod
-    def of(cls, score: Score) -> "Lines":
-        rows, chord_size = top_lines(score)
-        notes = score.notes
+    def of(cls, score: Score, timing: Timing | None = "heard") -> "TopLines":
+        chords = find_chords(score, timing=timing)
+        notes, rows = score.notes, chords.top
         part, onset = notes.part[rows], notes.onset[rows]
         start, stop = (times[rows] for times in score.seconds)
         goes_on = (np.diff(part, append=-1) == 0) & (np.roll(start, -1) - stop <= BREAK)
         span = np.where(goes_on, np.roll(onset, -1) - onset, notes.duration[rows])
-        return cls(part, onset, notes.pitch[rows], start, stop, np.maximum(span, 1e-3), goes_on, chord_size)
+        span = np.maximum(span, 1e-3)
+        return cls(part, onset, notes.pitch[rows], start, stop, span, goes_on, chords.size, rows)
 
     @cached_property
     def step(self) -> np.ndarray:
@@ -71,7 +76,7 @@ class Phrases:
         return self.group == np.arange(len(self.group))
 
 
-def find_phrases(lines: Lines) -> Phrases:
+def find_phrases(lines: TopLines) -> Phrases:
     if not len(lines.part):
         return Phrases(lines.part, lines.onset, lines.span, lines.part)
     motifs = _Segments(lines, _motif_ends(lines))
@@ -81,7 +86,31 @@ def find_phrases(lines: Lines) -> Phrases:
     return Phrases(phrases.part, lines.onset[phrases.first], phrases.duration, _groups(phrases))
 
 
-def phrase_ratio(lines: Lines, parts: int) -> np.ndarray:
+def phrase_ends(line: TopLines) -> np.ndarray:
+    """Where a player of one line would breathe: at each break, and after each phrase of a few notes."""
+    phrase = np.searchsorted(find_phrases(line).onset, line.onset, side="right")
+    is_last = np.diff(phrase, append=-1) != 0
+    return ~line.goes_on | (is_last & (np.bincount(phrase)[phrase] >= _FEWEST_NOTES))
+
+
+def phrase_numbers(score: Score, melody: np.ndarray) -> np.ndarray:
+    """(notes,) the phrase of each note in the mask `melody`, counted from 1 through the piece; else 0.
+
+    The melody is one line, whichever parts play it. A grace note is in the phrase that it leads to.
+    """
+    notes = score.notes[melody]
+    line = TopLines.of(
+        replace(score, notes=replace(notes, part=np.zeros_like(notes.part)), source=None), None
+    )
+    # The lower notes of a played chord may come just before its top note.
+    cuts = np.flatnonzero(phrase_ends(line)[:-1])
+    starts = line.onset[cuts + 1] - np.minimum(np.diff(line.onset)[cuts] / 2, _CHORD_SPREAD)
+    numbers = np.zeros(len(score.notes), np.int32)
+    numbers[melody] = np.searchsorted(starts, notes.onset, side="right") + 1
+    return numbers
+
+
+def phrase_ratio(lines: TopLines, parts: int) -> np.ndarray:
     """(parts,) the share of each part's length, from its first note to its last, that unique phrases fill."""
     phrases = find_phrases(lines)
     start, end = np.full(parts, np.inf), np.zeros(parts)
@@ -93,7 +122,7 @@ def phrase_ratio(lines: Lines, parts: int) -> np.ndarray:
 class _Segments:
     """Lines cut after each note marked in `ends`."""
 
-    def __init__(self, lines: Lines, ends: np.ndarray) -> None:
+    def __init__(self, lines: TopLines, ends: np.ndarray) -> None:
         self.lines, self.ends = lines, ends
         self.last = np.flatnonzero(ends)
         self.first = np.append(0, self.last[:-1] + 1)
@@ -129,11 +158,11 @@ def _length_class(span: np.ndarray) -> np.ndarray:
     return np.rint(2 * np.log2(span)).astype(np.int64)
 
 
-def _outlasts_next(lines: Lines) -> np.ndarray:
+def _outlasts_next(lines: TopLines) -> np.ndarray:
     return lines.span > _CLEARLY_LONGER * np.roll(lines.span, -1)
 
 
-def _motif_ends(lines: Lines) -> np.ndarray:
+def _motif_ends(lines: TopLines) -> np.ndarray:
     """Breaks, and notes that no neighbour outlasts. Among equal notes, a motif starts from the lowest."""
     strength = _length_class(lines.span) * 128 - (lines.pitch + lines.step)
     stretch = np.cumsum(~lines.goes_on) - ~lines.goes_on
@@ -195,3 +224,6 @@ def _fingerprints(phrases: _Segments) -> np.ndarray:
     for _ in range(2):
         code = (code ^ (code >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
     return np.add.reduceat(code, phrases.first)
+
+
+Lines = TopLines  # until enhance and the benchmarks import the new name

@@ -10,7 +10,7 @@ import numpy as np
 
 from melodicity.files import Table
 from melodicity.score import Score
-from melodicity.theory.phrases import Lines, phrase_ratio
+from melodicity.theory.phrases import TopLines, phrase_ratio
 
 FEATURES = {
     "f0_mean": "pitch",
@@ -58,9 +58,9 @@ class PartFeatures:
         return self.pitched & ~lowest if (harmonic & ~lowest).any() else self.pitched
 
 
-def part_features(score: Score, lines: Lines | None = None) -> PartFeatures:
+def part_features(score: Score, lines: TopLines | None = None) -> PartFeatures:
     """`lines` saves finding them again, for a caller that has them."""
-    lines = lines or Lines.of(score)
+    lines = lines or TopLines.of(score)
     notes, parts = score.notes, len(score.parts)
     rows = np.flatnonzero(notes.pitched)
     part = notes.part[rows]

@@ -9,7 +9,7 @@ from melodicity.methods.friberg.features import FEATURES, TRANSFORMED, PartFeatu
 from melodicity.methods.model_file import Model
 from melodicity.score import Role, Score
 from melodicity.theory.doubling import doubling_parts
-from melodicity.theory.phrases import Lines
+from melodicity.theory.phrases import TopLines
 
 _BASS_RANGE = 3  # semitones above the lowest part's mean pitch within which another is a bass too
 _HIGHEST_BASS = 60
@@ -38,7 +38,7 @@ class Friberg:
         return odds / odds.sum()
 
     def predict(self, score: Score) -> Prediction:
-        lines = Lines.of(score)
+        lines = TopLines.of(score)
         features = part_features(score, lines)
         chance = self.probability(features)
         roles = _part_roles(lines, features, int(chance.argmax()))
@@ -66,7 +66,7 @@ class Friberg:
         return Explanation(f"It leads the runner-up, {name}, above all in {' and '.join(reasons)}.", shares)
 
 
-def _part_roles(lines: Lines, features: PartFeatures, main_part: int) -> np.ndarray:
+def _part_roles(lines: TopLines, features: PartFeatures, main_part: int) -> np.ndarray:
     pitch, noise = features["f0_mean"], features["timbre"] < _MOSTLY / 2
     lowest = pitch.min(where=features.pitched & ~noise, initial=np.inf)
     low = (pitch <= min(lowest + _BASS_RANGE, _HIGHEST_BASS)) & (features["chord_percent"] < _MOSTLY)

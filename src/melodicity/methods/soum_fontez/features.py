@@ -7,7 +7,7 @@ from melodicity.methods.soum_fontez.statistics import STATISTICS, statistics
 from melodicity.score import Bars, Score
 from melodicity.theory.quartet import VOICES, voices
 from melodicity.theory.textures.detect import KINDS, detect
-from melodicity.theory.textures.lines import Lines, lines_of
+from melodicity.theory.textures.staff_chords import StaffChords, staff_chords
 
 SLOTS = 16
 """Equal slices of a bar, which in 4/4 are sixteenth notes."""
@@ -27,7 +27,7 @@ _PLAYED_SLIP = 0.35
 
 def bar_features(score: Score) -> np.ndarray:
     """(bars, parts, 137) float32, in the order of `FEATURES`. The statistics are not normalised."""
-    lines = lines_of(score)
+    lines = staff_chords(score)
     grid = texture_grid(lines)
     features = np.empty((len(score.bars), len(score.parts), len(FEATURES)), np.float32)
     features[..., VOICE_COLUMNS] = voices(score)[:, None] == np.arange(len(VOICES))
@@ -58,7 +58,7 @@ def table(score: Score) -> Table:
     }
 
 
-def texture_grid(lines: Lines) -> np.ndarray:
+def texture_grid(lines: StaffChords) -> np.ndarray:
     """(bars, parts, 7, 16) whether each of `GRID_ROWS` holds in each slot.
 
     A note fills every slot that it sounds in. An upbeat takes the last slots of its bar, after rests.

@@ -8,7 +8,7 @@ from melodicity.methods.base import Explanation, Prediction
 from melodicity.methods.model_file import Model
 from melodicity.methods.soum_fontez.features import FEATURES, bar_features, is_sounding
 from melodicity.score import Role, Score
-from melodicity.theory.textures.lines import starting_bar
+from melodicity.theory.textures.staff_chords import starting_bar
 
 NAME = "soum-fontez"
 _LAYERS = 3

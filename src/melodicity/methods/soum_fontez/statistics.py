@@ -10,9 +10,9 @@ import numpy as np
 
 from melodicity.score import Bars, Notes, Score
 from melodicity.score.bars import sounding_time
-from melodicity.theory.textures.lines import Lines, lines_of
 from melodicity.theory.textures.repeated import repeated
 from melodicity.theory.textures.spans import ranges
+from melodicity.theory.textures.staff_chords import StaffChords, staff_chords
 from melodicity.theory.textures.syncope import syncope
 
 STATISTICS = (
@@ -44,10 +44,10 @@ def part_statistics(score: Score) -> np.ndarray:
     bars = score.bars
     length = np.array([bars.end])
     whole = Bars(("",), bars.onset[:1], length, bars.numerator[:1], bars.denominator[:1], bars.key[:1])
-    return statistics(lines_of(score), whole)[0]
+    return statistics(staff_chords(score), whole)[0]
 
 
-def statistics(lines: Lines, windows: Bars) -> np.ndarray:
+def statistics(lines: StaffChords, windows: Bars) -> np.ndarray:
     """(windows, parts, 20) float32. A note held over a window's edge is cut there and counts twice."""
     notes, parts = lines.score.notes[lines.rows], len(lines.score.parts)
     cells = len(windows) * parts
@@ -80,13 +80,13 @@ def statistics(lines: Lines, windows: Bars) -> np.ndarray:
     return table.reshape(len(windows), parts, len(STATISTICS))
 
 
-def _pieces(lines: Lines, notes: Notes, windows: Bars) -> tuple[np.ndarray, np.ndarray]:
+def _pieces(lines: StaffChords, notes: Notes, windows: Bars) -> tuple[np.ndarray, np.ndarray]:
     """Each note once for every window that it sounds in. A player's slip over the edge does not count."""
     slip = np.minimum((lines.tolerance * lines.score.bars.beat[lines.bar])[lines.chord], notes.duration / 2)
     return ranges(windows.at(notes.onset + slip), windows.at(notes.end - slip) + 1)
 
 
-def _overlaps(lines: Lines, notes: Notes) -> Notes:
+def _overlaps(lines: StaffChords, notes: Notes) -> Notes:
     """The stretch of each note during which an earlier note of its part still sounds."""
     order = np.lexsort((notes.onset, notes.part))
     notes = notes[order]

@@ -7,7 +7,7 @@ import numpy as np
 from melodicity.score import Score
 from melodicity.score.bars import sounding_time
 from melodicity.theory.textures.detect import KINDS, Texture
-from melodicity.theory.textures.lines import starting_bar
+from melodicity.theory.textures.staff_chords import starting_bar
 
 _OVERHANG = 0.1
 """Quarter notes by which a played note may run into a bar of rest."""

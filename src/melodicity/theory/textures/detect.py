@@ -10,10 +10,10 @@ from melodicity.formats import load
 from melodicity.score import Score
 from melodicity.theory.textures.homorhythm import homorhythm, together
 from melodicity.theory.textures.imitation import imitation
-from melodicity.theory.textures.lines import Lines, lines_of
 from melodicity.theory.textures.parallel import parallel
 from melodicity.theory.textures.repeated import repeated
 from melodicity.theory.textures.spans import Spans, ranges
+from melodicity.theory.textures.staff_chords import StaffChords, staff_chords
 from melodicity.theory.textures.syncope import syncope
 
 KINDS = ("repeated", "syncope", "homorhythm", "parallel", "imitation")
@@ -47,18 +47,18 @@ def textures(music: StrPath | Score) -> list[Texture]:
 
 def find_textures(score: Score) -> list[Texture]:
     """In order of onset. Parts that share a texture over the same stretch are in one entry."""
-    lines = lines_of(score)
+    lines = staff_chords(score)
     found = [texture for kind, spans in detect(lines).items() for texture in _entries(lines, kind, spans)]
     return sorted(found, key=lambda texture: texture.onset)
 
 
-def detect(lines: Lines) -> dict[str, Spans]:
+def detect(lines: StaffChords) -> dict[str, Spans]:
     pairs = together(lines)
     found = repeated(lines), syncope(lines), homorhythm(pairs), parallel(lines, pairs), imitation(lines)
     return dict(zip(KINDS, found, strict=True))
 
 
-def _entries(lines: Lines, kind: str, spans: Spans) -> list[Texture]:
+def _entries(lines: StaffChords, kind: str, spans: Spans) -> list[Texture]:
     if not len(spans.first):
         return []
     entry = np.rint(4 * lines.onset[spans.first]) if kind == "imitation" else np.zeros(len(spans.first))

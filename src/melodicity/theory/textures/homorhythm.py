@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from melodicity.theory.textures.lines import Lines
 from melodicity.theory.textures.spans import Spans, ranges, runs
+from melodicity.theory.textures.staff_chords import StaffChords
 
 MIN_BEATS = 3.0
 
@@ -14,12 +14,12 @@ class Together(NamedTuple):
     """The chords that two lines play together, passage after passage."""
 
     chords: np.ndarray
-    """(2, pairs) rows of `Lines`."""
+    """(2, pairs) rows of `StaffChords`."""
     linked: np.ndarray
     """(pairs,) whether the next pair goes on with the same passage."""
 
 
-def together(lines: Lines) -> Together:
+def together(lines: StaffChords) -> Together:
     """A rest that both parts take is part of the passage, unless it lasts a whole bar."""
     chords = _simultaneous(lines)
     # Sorting by diagonal puts each pair just before the pair of the two chords that follow it.
@@ -38,7 +38,7 @@ def homorhythm(pairs: Together) -> Spans:
     return Spans.joined(pairs.chords[:, first], pairs.chords[:, last], np.zeros(len(first), int))
 
 
-def _simultaneous(lines: Lines) -> np.ndarray:
+def _simultaneous(lines: StaffChords) -> np.ndarray:
     """(2, pairs) chords of different parts that start and end together, the lower row first."""
     order = np.argsort(lines.onset, kind="stable")
     onset, end, slack, part = (column[order] for column in (lines.onset, lines.end, lines.slack, lines.part))

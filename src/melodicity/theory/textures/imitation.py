@@ -6,8 +6,8 @@ which notes face each other, and no table has to be filled. Alignments grow both
 
 import numpy as np
 
-from melodicity.theory.textures.lines import Lines
 from melodicity.theory.textures.spans import Spans, merged, ranges
+from melodicity.theory.textures.staff_chords import StaffChords
 
 MAX_DELAY_BARS = 4
 MATCH, NEAR_MISS, EDIT = 2, -1, -2
@@ -21,7 +21,7 @@ _REACH = 24
 """The steps taken from one seed. Longer imitations are pieced together, so the cost stays linear."""
 
 
-def imitation(lines: Lines) -> Spans:
+def imitation(lines: StaffChords) -> Spans:
     seeds = _seeds(lines)
     first, before, faults_before = _extend(lines, seeds, -1)
     last, after, faults_after = _extend(lines, seeds, +1)
@@ -46,7 +46,7 @@ def imitation(lines: Lines) -> Spans:
     return Spans.joined(first[:, kept], last[:, kept], kind, ("exact", "approximate"))
 
 
-def _seeds(lines: Lines) -> np.ndarray:
+def _seeds(lines: StaffChords) -> np.ndarray:
     """(2, seeds) chords that start the same three-note figure, in the original and in the imitation.
 
     A figure is paired only with its next appearance in each other part, and not with a part that is
@@ -81,7 +81,9 @@ def _seeds(lines: Lines) -> np.ndarray:
     return np.stack([original[kept], (original + distance)[kept]])
 
 
-def _extend(lines: Lines, seeds: np.ndarray, direction: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _extend(
+    lines: StaffChords, seeds: np.ndarray, direction: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Walk all seeds one way at once. Gives each one's best end (2, seeds), its score and its faults."""
     ends, best, faults_at_best = seeds.copy(), *np.zeros((2, seeds.shape[1]), int)
     goes_on = lines.goes_on if direction > 0 else np.roll(lines.goes_on, 1)

@@ -3,15 +3,15 @@
 import numpy as np
 
 from melodicity.theory.textures.homorhythm import Together
-from melodicity.theory.textures.lines import Lines
 from melodicity.theory.textures.spans import Spans, runs
+from melodicity.theory.textures.staff_chords import StaffChords
 
 MIN_NOTES = 3
 INTERVALS = ("octave", "second", "third", "fourth", "fifth", "sixth", "seventh", "unison")
 """Compound intervals take the simple one's name: tenths are thirds."""
 
 
-def parallel(lines: Lines, pairs: Together) -> Spans:
+def parallel(lines: StaffChords, pairs: Together) -> Spans:
     """Chords are compared by their top notes."""
     one, other = pairs.chords
     pitch = lines.score.notes.pitch[lines.top]

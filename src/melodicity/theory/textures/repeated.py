@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from melodicity.theory.textures.lines import Lines
 from melodicity.theory.textures.spans import Spans, merged, runs
+from melodicity.theory.textures.staff_chords import StaffChords
 
 MIN_NOTES = 3
 MIN_BEATS = 1.5
 MAX_REST = 1.0
 
 
-def repeated(lines: Lines) -> Spans:
+def repeated(lines: StaffChords) -> Spans:
     """Any note of a chord may be the one that repeats."""
     pitch = lines.score.notes.pitch[lines.rows]
     # By pitch and then by chord, a repeated note is the next item and one chord on.

@@ -19,7 +19,7 @@ class Spans:
     """Numbered from 0."""
     first: np.ndarray
     last: np.ndarray
-    """The first and last chord, as rows of `Lines`."""
+    """The first and last chord, as rows of `StaffChords`."""
     detail: np.ndarray
     """An index into `details`."""
     details: tuple[str, ...] = ("",)

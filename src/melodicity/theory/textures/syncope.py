@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from melodicity.theory.textures.lines import Lines
 from melodicity.theory.textures.spans import Spans
+from melodicity.theory.textures.staff_chords import StaffChords
 
 _LEGATO = 0.2
 """How far, in beats, a played note may run past a beat without being held into it."""
 
 
-def syncope(lines: Lines) -> Spans:
+def syncope(lines: StaffChords) -> Spans:
     """The strong beats are the first and, in bars of four, six or more even beats, the middle one.
 
     A compound beat has no halves: all that follows its first third counts as its weak part.

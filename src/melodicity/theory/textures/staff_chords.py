@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from melodicity.score import Bars, Score
+from melodicity.score.lines import find_chords
 from melodicity.theory.spelling import diatonic
 
 EXACT = 2e-3
@@ -18,7 +19,7 @@ _MAX_SLACK = 0.9
 
 
 @dataclass(frozen=True, eq=False)
-class Lines:
+class StaffChords:
     """One row per chord (a single note is a chord too), by line and then by time."""
 
     score: Score
@@ -73,27 +74,23 @@ class Lines:
         return self.rest_after < self.beats_in_bar - self.tolerance
 
 
-def lines_of(score: Score) -> Lines:
+def staff_chords(score: Score) -> StaffChords:
     """Unpitched and grace notes take no part in any texture."""
-    notes = score.notes
+    notes, bars = score.notes, score.bars
     rows = np.flatnonzero(notes.pitched & (notes.duration > 0))
-    line = notes.part.astype(np.int64) * (notes.staff.max(initial=0) + 1) + notes.staff
-    rows = rows[np.argsort(line[rows], kind="stable")]
-    played = _is_played(score, rows)
-    line, bar = line[rows], score.bars.at(notes.onset[rows])
-    onset, end = in_beats(score.bars, notes.onset[rows]), in_beats(score.bars, notes.end[rows])
-    tolerance = np.full(len(rows), EXACT)
+    played, bar = _is_played(score, rows), bars.at(notes.onset)
+    tolerance = np.full(len(notes), EXACT)
     if played:
-        qpm = score.tempo.qpm_at(notes.onset[rows])
-        tolerance = np.minimum(_PLAYED_SECONDS * qpm / 60 / score.bars.beat[bar], _PLAYED_BEATS)
+        qpm = score.tempo.qpm_at(notes.onset)
+        tolerance = np.minimum(_PLAYED_SECONDS * qpm / 60 / bars.beat[bar], _PLAYED_BEATS)
 
     # A spread chord differs from a quick run in that its notes are held.
-    starts = np.diff(line, prepend=-1) != 0
-    starts[1:] |= np.diff(onset) > np.minimum(tolerance, (end - onset) / 2)[:-1]
-    order = np.argsort(np.cumsum(starts) * 128 + notes.pitch[rows], kind="stable")
-    start = np.append(np.flatnonzero(starts), len(rows))
-    top = order[start[1:] - 1]
-    line, onset, end, bar, tolerance = (column[top] for column in (line, onset, end, bar, tolerance))
+    reach = np.minimum(tolerance * bars.beat[bar], notes.duration / 2)
+    chords = find_chords(score, rows, line_per="staff", timing=reach)
+    top, start = chords.top, np.append(0, np.cumsum(chords.size))
+    line = notes.part[top].astype(np.int64) * (notes.staff.max(initial=0) + 1) + notes.staff[top]
+    onset, end = in_beats(bars, notes.onset[top]), in_beats(bars, notes.end[top])
+    bar, tolerance = bar[top], tolerance[top]
     slack = tolerance
     if played:
         step = np.abs(np.diff(onset, prepend=-1, append=-1))
@@ -101,7 +98,7 @@ def lines_of(score: Score) -> Lines:
             tolerance, 0.75 * np.maximum(step[:-1], step[1:])
         )  # never a whole note of a run
         slack = np.clip(_ARTICULATION * (end - onset), 1.5 * tolerance, _MAX_SLACK)
-    return Lines(score, rows[order], start, rows[top], line, onset, end, bar, tolerance, slack, played)
+    return StaffChords(score, chords.rows, start, top, line, onset, end, bar, tolerance, slack, played)
 
 
 def in_beats(bars: Bars, time: np.ndarray) -> np.ndarray:
