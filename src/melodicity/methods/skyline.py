@@ -6,6 +6,8 @@ from melodicity.methods.base import Explanation, Prediction
 from melodicity.score import Role, Score
 from melodicity.score.lines import find_chords
 
+_LEGATO = 0.05  # seconds
+
 
 def skyline(score: Score) -> np.ndarray:
     """A mask of the notes that top their chord and start under no higher note that is still held."""
@@ -15,12 +17,14 @@ def skyline(score: Score) -> np.ndarray:
         rows = np.flatnonzero(notes.pitched)
     onset, end = (times[rows] for times in score.seconds)
     pitch = notes.pitch[rows]
-    tops = np.searchsorted(rows, find_chords(score, rows, line_per="score", timing="heard").top)
+    tops = np.searchsorted(rows, find_chords(score, rows, line_per="score").top)
+    # Written notes end exactly where the next begins, and a player's overlap a little.
+    overlap = 1e-6 if score.engraved else _LEGATO
     covered = np.zeros(len(tops), bool)
     for held in np.unique(pitch):
         members = np.flatnonzero(pitch == held)
         last = np.searchsorted(onset[members], onset[tops], side="right") - 1
-        still_held = np.maximum.accumulate(end[members])[last] > onset[tops] + 0.05
+        still_held = np.maximum.accumulate(end[members])[last] > onset[tops] + overlap
         covered |= (held > pitch[tops]) & (last >= 0) & still_held
     mask = np.zeros(len(notes), bool)
     mask[rows[tops[~covered]]] = True

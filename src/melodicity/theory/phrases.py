@@ -45,7 +45,7 @@ class TopLines:
     """In `Score.notes`."""
 
     @classmethod
-    def of(cls, score: Score, timing: Timing | None = "heard") -> "TopLines":
+    def of(cls, score: Score, timing: Timing | None = None) -> "TopLines":
         chords = find_chords(score, timing=timing)
         notes, rows = score.notes, chords.top
         part, onset = notes.part[rows], notes.onset[rows]
@@ -99,9 +99,7 @@ def phrase_numbers(score: Score, melody: np.ndarray) -> np.ndarray:
     The melody is one line, whichever parts play it. A grace note is in the phrase that it leads to.
     """
     notes = score.notes[melody]
-    line = TopLines.of(
-        replace(score, notes=replace(notes, part=np.zeros_like(notes.part)), source=None), None
-    )
+    line = TopLines.of(replace(score, notes=replace(notes, part=np.zeros_like(notes.part)), source=None))
     # The lower notes of a played chord may come just before its top note.
     cuts = np.flatnonzero(phrase_ends(line)[:-1])
     starts = line.onset[cuts + 1] - np.minimum(np.diff(line.onset)[cuts] / 2, _CHORD_SPREAD)

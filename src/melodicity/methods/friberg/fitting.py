@@ -72,7 +72,7 @@ def fit_examples(examples: Sequence[Example]) -> Model:
     coefficients = np.linalg.solve(rows.T @ rows + _RIDGE * np.eye(rows.shape[1]), rows.T @ is_melody)
     sharpness = np.array(_calibrate(rows @ coefficients, is_melody, piece))
     arrays = {"centre": centre, "width": width, "coefficients": coefficients, "sharpness": sharpness}
-    return Model("friberg", arrays, {"pieces": len(usable)})
+    return Model("friberg", arrays, {"pieces": len(usable), "written_chords": True})
 
 
 def candidate_rows(examples: Sequence[Example]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

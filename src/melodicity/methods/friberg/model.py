@@ -8,6 +8,7 @@ from melodicity.methods.base import Explanation, Prediction
 from melodicity.methods.friberg.features import FEATURES, TRANSFORMED, PartFeatures, part_features, transform
 from melodicity.methods.model_file import Model
 from melodicity.score import Role, Score
+from melodicity.score.lines import Timing
 from melodicity.theory.doubling import doubling_parts
 from melodicity.theory.phrases import TopLines
 
@@ -25,6 +26,8 @@ class Friberg:
     """(12,) of the regression, whose intercept decides nothing."""
     sharpness: float
     """Scales the regression values so that their softmax is calibrated."""
+    timing: Timing | None = None
+    """What made a chord when the model was fitted."""
     name = "friberg"
 
     def terms(self, features: PartFeatures) -> np.ndarray:
@@ -38,7 +41,7 @@ class Friberg:
         return odds / odds.sum()
 
     def predict(self, score: Score) -> Prediction:
-        lines = TopLines.of(score)
+        lines = TopLines.of(score, self.timing)
         features = part_features(score, lines)
         chance = self.probability(features)
         roles = _part_roles(lines, features, int(chance.argmax()))
@@ -49,7 +52,7 @@ class Friberg:
 
     def explain(self, score: Score, prediction: Prediction, part: int) -> Explanation:
         """Each feature's share in the part's lead over the runner-up; the shares' sizes add up to 1."""
-        features = part_features(score)
+        features = part_features(score, TopLines.of(score, self.timing))
         others = np.arange(len(score.parts)) != part
         rivals = np.flatnonzero(features.candidates & others)
         if not len(rivals):
@@ -87,4 +90,5 @@ def build(model: Model) -> Friberg:
     sharpness = float(model.arrays["sharpness"].item())
     if not np.isfinite([*centre, *width, *coefficients, sharpness]).all() or min(*width, sharpness) <= 0:
         raise ValueError("the model holds impossible numbers")
-    return Friberg(centre, width, coefficients, sharpness)
+    timing: Timing | None = None if model.settings.get("written_chords") else "heard"
+    return Friberg(centre, width, coefficients, sharpness, timing)

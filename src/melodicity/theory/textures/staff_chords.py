@@ -16,6 +16,8 @@ _PLAYED_BEATS = 0.15
 _ARTICULATION = 0.35
 """How much of its length a played note may lose and still be the same written value."""
 _MAX_SLACK = 0.9
+_STRAY_SHARE = 0.02
+"""The share of notes that tuplets and ornaments put off the grid in MIDI made from a score."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +114,7 @@ def _is_played(score: Score, rows: np.ndarray) -> bool:
     """Whether notes start or end off the grid of written values, as they do in most MIDI files."""
     ticks = 24 * np.stack([score.notes.onset[rows], score.notes.end[rows]])
     off_grid = (np.abs(ticks - np.rint(ticks)) > 0.01).any(0).sum()
-    return bool(off_grid > len(rows) * (0.5 if score.engraved else 0.02))
+    return not score.engraved and bool(off_grid > len(rows) * _STRAY_SHARE)
 
 
 def starting_bar(score: Score) -> np.ndarray:
