@@ -1,0 +1,149 @@
+"""The index file: each piece's entry, and SQLite's full-text index (FTS5) of the n-grams of its lines."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from melodicity.collection.search.entry import Entry
+from melodicity.collection.search.ngrams import terms
+from melodicity.errors import InputError, MelodicityError, OutputError
+from melodicity.files import StrPath
+
+INDEX_FILE = "index.sqlite"
+INDEX_VERSION = 1
+LINES_PER_PIECE = 8
+"""A line's id is its piece's id times this, plus its number within the piece."""
+_APPLICATION_ID = 0x4D454C4F  # "MELO": tells our file from another database of the same name
+_LOCK_WAIT_SECONDS = 30
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE pieces (id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT);
+CREATE TABLE entries (id INTEGER PRIMARY KEY, entry BLOB);
+CREATE VIRTUAL TABLE ngrams USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii);
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {INDEX_VERSION};
+COMMIT;
+"""
+
+
+class _Database:
+    """An open index file. SQLite's errors leave it as one line of our own."""
+
+    _error: type[MelodicityError]
+
+    def __init__(self, folder: StrPath, mode: str) -> None:
+        self._file = Path(folder) / INDEX_FILE
+        with self._explained():
+            address = f"{self._file.absolute().as_uri()}?mode={mode}"
+            self._database = sqlite3.connect(
+                address, uri=True, timeout=_LOCK_WAIT_SECONDS, check_same_thread=False
+            )
+        try:
+            with self._explained():
+                if mode == "rwc" and not self._one("SELECT count(*) FROM sqlite_schema"):
+                    self._database.executescript(_SCHEMA)
+                self._check_version()
+        except MelodicityError:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Changes that were not committed are dropped."""
+        self._database.close()
+
+    def _check_version(self) -> None:
+        if self._one("PRAGMA application_id") != _APPLICATION_ID:
+            raise self._error(f"{self._file}: not a search index; move it away and run `batch --index`")
+        if self._one("PRAGMA user_version") > INDEX_VERSION:
+            raise self._error(f"{self._file}: written by a newer melodicity; upgrade to use it")
+
+    def _one(self, query: str, *values: object) -> int:
+        return self._database.execute(query, values).fetchone()[0]
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            damaged = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT"))
+            problem = "the index is damaged; delete it and run `batch --index` again" if damaged else error
+            raise self._error(f"{self._file}: {problem}") from error
+
+
+class IndexWriter(_Database):
+    """Keeps the index of a batch folder in step with its collection, making the file if there is none."""
+
+    _error = OutputError
+
+    def __init__(self, folder: StrPath) -> None:
+        super().__init__(folder, "rwc")
+
+    def paths(self) -> dict[str, str]:
+        """The stamp of each piece, by its path."""
+        with self._explained():
+            return dict(self._database.execute("SELECT path, stamp FROM pieces"))
+
+    def get(self, path: str) -> bytes | None:
+        """The entry that was added under `path`."""
+        query = "SELECT entry FROM pieces JOIN entries USING (id) WHERE path = ?"
+        with self._explained():
+            found = self._database.execute(query, (path,)).fetchone()
+        return found and found[0]
+
+    def add(self, path: str, entry: bytes, stamp: str = "") -> None:
+        """Enter a piece, in place of any other at `path`. `stamp` says what the entry was made from."""
+        self.remove(path)
+        with self._explained():
+            database = self._database
+            piece = database.execute("INSERT INTO pieces VALUES (NULL, ?, ?)", (path, stamp)).lastrowid
+            assert piece is not None
+            database.execute("INSERT INTO entries VALUES (?, ?)", (piece, entry))
+            database.executemany("INSERT INTO ngrams (rowid, terms) VALUES (?, ?)", _documents(piece, entry))
+
+    def remove(self, path: str) -> None:
+        query = "SELECT id, entry FROM pieces JOIN entries USING (id) WHERE path = ?"
+        with self._explained():
+            for piece, entry in self._database.execute(query, (path,)).fetchall():
+                # The full-text table keeps no copy of a line's terms, so it is told them again.
+                forget = "INSERT INTO ngrams (ngrams, rowid, terms) VALUES ('delete', ?, ?)"
+                self._database.executemany(forget, _documents(piece, entry))
+                self._database.execute("DELETE FROM pieces WHERE id = ?", (piece,))
+                self._database.execute("DELETE FROM entries WHERE id = ?", (piece,))
+
+    def commit(self) -> None:
+        """Make all changes since the last commit last, or none of them."""
+        with self._explained():
+            self._database.commit()
+
+
+def _documents(piece: int, entry: bytes) -> list[tuple[int, str]]:
+    lines = enumerate(Entry(entry).lines())
+    return [(piece * LINES_PER_PIECE + number, " ".join(_words(terms(line)))) for number, line in lines]
+
+
+def _words(ngrams: np.ndarray) -> Sequence[str]:
+    return [f"{ngram:x}" for ngram in ngrams.tolist()]
+
+
+class IndexReader(_Database):
+    """The index of a batch folder, for reading."""
+
+    _error = InputError
+
+    def __init__(self, folder: StrPath) -> None:
+        if not Path(folder).is_dir():
+            raise InputError(f"{folder}: no such folder; name one that `melodicity batch --index` made")
+        if not (Path(folder) / INDEX_FILE).is_file():
+            raise InputError(f"{folder}: has no search index; run `melodicity batch` on it with --index")
+        super().__init__(folder, "rw")  # which reads a protected file too, and can undo a killed batch's work
