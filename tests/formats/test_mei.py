@@ -4,7 +4,7 @@ import pytest
 
 from melodicity import InputError
 from melodicity.formats import loads
-from melodicity.formats.child_process import Child
+from melodicity.formats.verovio_process import Verovio
 from melodicity.score import Lyric
 from tests.formats.notation import bars, mei, names, rows
 
@@ -93,5 +93,5 @@ def test_a_faulty_file_is_refused_with_its_cause(data, cause):
 
 
 def test_a_library_that_hangs_costs_one_error():
-    with Child("verovio", timeout=0) as verovio, pytest.raises(InputError, match="verovio took over 0 s"):
+    with Verovio(timeout=0) as verovio, pytest.raises(InputError, match="verovio took over 0 s"):
         verovio.call("getVersion")

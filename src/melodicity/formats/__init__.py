@@ -1,41 +1,17 @@
-"""Readers: bytes in, `Score` out. Each format's module has `read(data) -> Score`."""
+"""A folder for each format, whose `read(data)` turns bytes into a `Score`."""
 
-from contextlib import suppress
-from dataclasses import replace
 from importlib import import_module
-from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from melodicity.errors import InputError
-from melodicity.files import StrPath, read_bytes
-from melodicity.formats.limits import MAX_FILE_BYTES, check_score
-from melodicity.formats.recognise import FORMAT_OF_SUFFIX, recognise
-from melodicity.score import Score
+from melodicity.formats.recognise import FORMAT_OF_SUFFIX
 
-__all__ = ["FORMAT_OF_SUFFIX", "load", "loads"]
+__all__ = ["FORMAT_OF_SUFFIX", "Music", "Tune", "as_score", "list_tunes", "load", "loads"]
 
-
-def load(path: StrPath) -> Score:
-    """Read a MIDI, MusicXML, kern, MEI or ABC file, whatever its name."""
-    size = 0
-    with suppress(OSError):  # reading names the cause
-        size = Path(path).stat().st_size  # 0 for a pipe
-    _check_size(size, str(path))
-    score = loads(read_bytes(path, at_most=size or MAX_FILE_BYTES + 1), name=str(path))
-    assert score.source is not None
-    return replace(score, source=replace(score.source, path=Path(path).absolute()))
-
-
-def loads(data: bytes, *, name: str = "data") -> Score:
-    """Read the contents of a file. Errors start with `name`."""
-    _check_size(len(data), name)
-    try:
-        score = import_module(f"{__name__}.{recognise(data, name)}").read(data)
-        check_score(score)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
-    return score
-
-
-def _check_size(size: int, name: str) -> None:
-    if size > MAX_FILE_BYTES:
-        raise InputError(f"{name}: too large: the limit for a file is {MAX_FILE_BYTES >> 20} MB")
+if TYPE_CHECKING:
+    from melodicity.formats.loading import Music, Tune, as_score, list_tunes, load, loads
+else:
+    # Imported on first use, so that a child process for verovio or lytk does not wait for NumPy.
+    def __getattr__(name: str) -> Any:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.loading"), name)

@@ -1,18 +1,58 @@
 """`Score`: what every reader gives and every method takes."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from melodicity.files import printable
+from melodicity.score.marks import BarSigns, ChordSymbol, Pedal
 from melodicity.score.tables import Bars, Lyric, Notes, Part, Source, Tempo
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Score:
-    """A piece of music. Notes stand in order of onset, then part, then pitch; see `in_order`."""
+    """A piece of music, as `melodicity.load` gives it.
+
+    Times are quarter notes from the start, in written order: `melodicity.score.unfold` plays the repeats.
+
+    Parameters
+    ----------
+    notes : Notes
+        Columns of arrays, in order of onset, then part, then pitch.
+    parts : tuple of Part
+        Top first.
+    bars : Bars
+    tempo : Tempo
+    lyrics : tuple of Lyric
+        The first verse, in order of time.
+    title : str
+    engraved : bool
+        Whether the order of the parts means something, which it does not in MIDI.
+    warnings : tuple of str
+        What was wrong with the file, and where.
+    source : Source or None
+        The file, and the place of each note in it.
+    composer : str
+    later_verses : tuple of tuple of Lyric
+        The second verse and those after it.
+    chords : tuple of ChordSymbol
+        In order of time.
+    pedal : Pedal
+        When the sustain pedal is down. The notes keep the lengths that the file gives them.
+    signs : mapping of int to BarSigns
+        Repeat signs, endings and jumps, by the row of their bar.
+    expansion : tuple of int
+        The rows of the bars in playing order, if the file lists that order itself. It overrules `signs`.
+
+    Examples
+    --------
+    >>> score = melodicity.load("quartet.krn")
+    >>> len(score.parts), int(score.notes.part.max())
+    (4, 3)
+    """
 
     notes: Notes
     parts: tuple[Part, ...]
@@ -21,13 +61,23 @@ class Score:
     lyrics: tuple[Lyric, ...] = ()
     title: str = ""
     engraved: bool = True
-    """Whether the order of the parts means something, which it does not in MIDI."""
     warnings: tuple[str, ...] = ()
     source: Source | None = None
+    composer: str = ""
+    later_verses: tuple[tuple[Lyric, ...], ...] = ()
+    chords: tuple[ChordSymbol, ...] = ()
+    pedal: Pedal = field(default_factory=Pedal)
+    signs: Mapping[int, BarSigns] = field(default_factory=dict)
+    expansion: tuple[int, ...] = ()
 
     def __repr__(self) -> str:
         title = f" {self.title!r}" if self.title else ""
         return f"<Score{title}: {len(self.parts)} parts, {len(self.bars)} bars, {len(self.notes)} notes>"
+
+    @property
+    def verses(self) -> tuple[tuple[Lyric, ...], ...]:
+        """Every verse, the first included."""
+        return (self.lyrics, *self.later_verses) if self.lyrics or self.later_verses else ()
 
     @cached_property
     def seconds(self) -> tuple[np.ndarray, np.ndarray]:
@@ -64,4 +114,5 @@ class Score:
 
     def blind(self) -> "Score":
         """The notes alone: no names, lyrics, title, tracks or channels."""
-        return replace(self, parts=(Part(),) * len(self.parts), lyrics=(), title="", source=None)
+        nameless = (Part(),) * len(self.parts)
+        return replace(self, parts=nameless, lyrics=(), later_verses=(), title="", composer="", source=None)

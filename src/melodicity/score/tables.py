@@ -174,3 +174,5 @@ class Source:
     place: np.ndarray = field(repr=False)
     """(M, K) integers that locate each written note; the format's reader says how."""
     path: Path | None = None
+    tune: int | None = None
+    """In an ABC file of several tunes, the number of this one. `data` then holds it alone."""

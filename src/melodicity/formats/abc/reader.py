@@ -2,18 +2,17 @@
 
 import re
 
-from melodicity.errors import InputError, require
+from melodicity.errors import InputError
 from melodicity.formats import musicxml
 from melodicity.formats.abc.mending import mend
 from melodicity.formats.abc.tune import Tune, first_tune
-from melodicity.formats.child_process import Child
+from melodicity.formats.lytk_process import abc_to_musicxml
 from melodicity.formats.musicxml.reader import draft_of
-from melodicity.formats.notated.text import lines
 from melodicity.formats.notated.xml import Element
+from melodicity.formats.text import lines
 from melodicity.score import NO_SPELLING, Score
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
-_SECONDS = 10
 
 
 def read(data: bytes) -> Score:
@@ -48,8 +47,6 @@ def _tune(data: bytes) -> Tune:
 
 
 def _converted(tune: Tune) -> Element:
-    require("lytk", extra="abc", purpose="reading ABC")
-    with Child("lytk", timeout=_SECONDS) as lytk:
-        root = musicxml.document(lytk.call("abc_to_musicxml", tune.text).encode(), lean=True)
+    root = musicxml.document(abc_to_musicxml(tune.text).encode(), lean=True)
     mend(root, tune)
     return root

@@ -6,6 +6,6 @@
 """
 
 from melodicity.formats.kern.reader import read
-from melodicity.formats.notated.text import lines
+from melodicity.formats.text import lines
 
 __all__ = ["lines", "read"]

@@ -11,7 +11,7 @@ from melodicity.formats.kern.spines import PATH_SIGNS, Spine, Track, follow_path
 from melodicity.formats.kern.timeline import Timeline
 from melodicity.formats.kern.tokens import TICKS, Token, parse
 from melodicity.formats.notated import Draft, SlurMark
-from melodicity.formats.notated.text import lines
+from melodicity.formats.text import lines
 from melodicity.score import NO_SPELLING, Lyric, Score
 
 _WORDS = ("**text", "**silbe", "**lyrics")

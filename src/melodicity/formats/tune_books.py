@@ -1,0 +1,66 @@
+"""ABC files of many tunes."""
+
+import re
+from typing import NamedTuple
+
+from melodicity.errors import InputError
+from melodicity.files import printable
+from melodicity.formats.text import lines
+
+_START = re.compile(r"\s*X *:\s*([0-9]{1,9})?")
+_FILE_HEADER = re.compile(r"%|[ABCDFGHILMmNOQRrSUZ]:")
+_TITLE = re.compile(r"T:((?:\\%|[^%])*)")
+_MOST_LISTED = 10
+_MOST_HEADER_LINES = 2_000
+
+
+class Tune(NamedTuple):
+    """One tune of an ABC file."""
+
+    number: int
+    """From its X: line or, if those do not tell the file's tunes apart, its place from 1."""
+    title: str
+    header: str
+    """The fields and directives before the first tune, which hold for all."""
+    text: str
+
+    @property
+    def data(self) -> bytes:
+        """An ABC file of this tune alone."""
+        return (self.header + self.text).encode(errors="replace")
+
+
+def tunes_of(data: bytes) -> list[Tune]:
+    """At least one: a file with no X: line is one tune."""
+    text = [line.strip() for line in lines(data)]
+    starts = [index for index, line in enumerate(text) if _START.match(line)] or [0]
+    fields = [line for line in text[: starts[0]] if _FILE_HEADER.match(line)][:_MOST_HEADER_LINES]
+    header = "\n".join([*fields, "", ""]) if fields else ""
+    found = [_START.match(text[start]) if text else None for start in starts]
+    numbers = [int(match[1]) for match in found if match and match[1]]
+    if len(set(numbers)) < len(starts):
+        numbers = list(range(1, len(starts) + 1))
+    tunes = []
+    for number, start, end in zip(numbers, starts, [*starts[1:], len(text)], strict=True):
+        title = next((match[1] for match in map(_TITLE.match, text[start:end]) if match), "")
+        tunes.append(Tune(number, printable(title), header, "\n".join(text[start:end]) + "\n"))
+    return tunes
+
+
+def chosen_tune(tunes: list[Tune], wanted: int | str) -> Tune:
+    """The tune of that number or title, or else the only one with those words in its title."""
+    words = " ".join(str(wanted).casefold().split())
+    titles = [" ".join(tune.title.casefold().split()) for tune in tunes]
+    matches = [tune for tune in tunes if str(tune.number) == words]
+    if isinstance(wanted, str):
+        matches = matches or [tune for tune, title in zip(tunes, titles, strict=True) if title == words]
+        if not matches and not words.isdecimal():
+            matches = [tune for tune, title in zip(tunes, titles, strict=True) if words in title]
+    if len(matches) == 1:
+        return matches[0]
+    choices = matches or tunes
+    listed = ", ".join(f"{tune.number} {tune.title[:40]}".strip() for tune in choices[:_MOST_LISTED])
+    more = f" and {len(choices) - _MOST_LISTED:,} more" if len(choices) > _MOST_LISTED else ""
+    if matches:
+        raise InputError(f"has several tunes called {wanted!r}; give the number: {listed}{more}")
+    raise InputError(f"has no tune {wanted!r}; its tunes are {listed}{more}")
