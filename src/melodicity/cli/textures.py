@@ -37,19 +37,10 @@ def _rows(score: "Score", found: list["Texture"]) -> list[dict[str, str]]:
     for number, in_bar, resting in bars:
         lines = []
         for (kind, detail), alike in groupby(in_bar, lambda texture: (texture.kind, texture.detail)):
-            groups = ", ".join(_players(score, names, texture) for texture in alike)
+            groups = ", ".join(texture.players(names) for texture in alike)
             lines.append((f"{kind} ({detail})" if detail else kind, groups))
         if resting:
             lines.append(("rest", ", ".join(names[part] for part in resting)))
         for index, (texture, parts) in enumerate(lines):
             rows.append({"Bar": "" if index else number, "Texture": texture, "Parts": parts})
     return rows
-
-
-def _players(score: "Score", names: list[str], texture: "Texture") -> str:
-    """Such as `Vln2 + Vla`, or for an imitation `Vln1 > Vln2 + Vla`."""
-    if texture.kind != "imitation":
-        return " + ".join(names[part] for part in texture.parts)
-    part_of, onset = score.notes.part[texture.notes], score.notes.onset[texture.notes]
-    entries = groupby(texture.parts, lambda part: round(4 * onset[part_of == part].min()))
-    return " > ".join(" + ".join(names[part] for part in parts) for _, parts in entries)

@@ -5,6 +5,7 @@ import numpy as np
 from melodicity.files import Table
 from melodicity.methods.soum_fontez.statistics import STATISTICS, statistics
 from melodicity.score import Bars, Score
+from melodicity.theory.beats import on_written_beats
 from melodicity.theory.quartet import VOICES, voices
 from melodicity.theory.textures.detect import KINDS, detect
 from melodicity.theory.textures.staff_chords import StaffChords, staff_chords
@@ -27,6 +28,7 @@ _PLAYED_SLIP = 0.35
 
 def bar_features(score: Score) -> np.ndarray:
     """(bars, parts, 137) float32, in the order of `FEATURES`. The statistics are not normalised."""
+    score = on_written_beats(score)
     lines = staff_chords(score)
     grid = texture_grid(lines)
     features = np.empty((len(score.bars), len(score.parts), len(FEATURES)), np.float32)

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from melodicity.methods.soum_fontez.cells import Cells, Tally
 from melodicity.score import Bars, Notes, Score
 from melodicity.score.bars import sounding_time
 from melodicity.theory.textures.repeated import repeated
-from melodicity.theory.textures.spans import ranges
 from melodicity.theory.textures.staff_chords import StaffChords, staff_chords
 from melodicity.theory.textures.syncope import syncope
 
@@ -50,40 +50,81 @@ def part_statistics(score: Score) -> np.ndarray:
 def statistics(lines: StaffChords, windows: Bars) -> np.ndarray:
     """(windows, parts, 20) float32. A note held over a window's edge is cut there and counts twice."""
     notes, parts = lines.score.notes[lines.rows], len(lines.score.parts)
-    cells = len(windows) * parts
-    note, window = _pieces(lines, notes, windows)
-    order = np.argsort(window * parts + notes.part[note], kind="stable")
-    note, window = note[order], window[order]
-    cell, pitch, chord = window * parts + notes.part[note], notes.pitch[note], lines.chord[note]
-    onset = np.maximum(notes.onset[note], windows.onset[window])
-    end = np.maximum(np.minimum(notes.end[note], (windows.onset + windows.duration)[window]), onset)
+    cells = Cells(len(windows), parts)
+    # A player's slip over the edge of a window does not count.
+    slip = np.minimum((lines.tolerance * lines.score.bars.beat[lines.bar])[lines.chord], notes.duration / 2)
+    first, last = windows.at(notes.onset + slip), windows.at(notes.end - slip)
 
-    extent = (_summary(cell, end, cells)[0] - _summary(cell, onset, cells)[1]).reshape(len(windows), parts)
+    pitches = cells.tally(notes.part, first, last, notes.pitch)
+    intervals = _intervals(lines, cells, first[lines.start[1:] - 1], last[lines.start[1:] - 1])
+    lengths, extent = _lengths(notes, windows, cells, first, last)
     sounding = sounding_time(notes, windows, parts)
-    tops = np.flatnonzero(lines.top[chord] == lines.rows[note])
-    in_line = (np.diff(cell[tops]) == 0) & (np.diff(lines.line[chord[tops]]) == 0)
-    interval, interval_cell = np.abs(np.diff(pitch[tops]))[in_line], cell[tops[1:]][in_line]
-    different, most_common = _variety(interval_cell, interval, cells)
+    in_texture = (found(lines).covers(len(lines))[lines.chord] for found in (syncope, repeated))
     columns = [
         _ratio(extent, extent.max(1, keepdims=True, initial=0)),
-        np.bincount(cell, minlength=cells),
+        cells.count(notes.part, first, last),
         _ratio(sounding, windows.duration[:, None]),
         _ratio(sounding_time(_overlaps(lines, notes), windows, parts), sounding),
-        *_summary(cell, pitch, cells),
-        different,
-        *_summary(interval_cell, interval, cells),
-        most_common,
-        *_summary(cell, end - onset, cells),
-        *(np.bincount(cell, found(lines).covers(len(lines))[chord], cells) for found in (syncope, repeated)),
+        *cells.summary(pitches),
+        np.bincount(intervals.cell, minlength=cells.size),
+        *cells.summary(intervals),
+        cells.commonest(intervals),
+        *cells.summary(lengths),
+        *(cells.count(notes.part[mask], first[mask], last[mask]) for mask in in_texture),
     ]
     table = np.stack([column.ravel() for column in columns], axis=-1, dtype=np.float32)
     return table.reshape(len(windows), parts, len(STATISTICS))
 
 
-def _pieces(lines: StaffChords, notes: Notes, windows: Bars) -> tuple[np.ndarray, np.ndarray]:
-    """Each note once for every window that it sounds in. A player's slip over the edge does not count."""
-    slip = np.minimum((lines.tolerance * lines.score.bars.beat[lines.bar])[lines.chord], notes.duration / 2)
-    return ranges(windows.at(notes.onset + slip), windows.at(notes.end - slip) + 1)
+def _lengths(
+    notes: Notes, windows: Bars, cells: Cells, first: np.ndarray, last: np.ndarray
+) -> tuple[Tally, np.ndarray]:
+    """The notes' lengths as cut to each window, and each cell's time from first start to last end."""
+    # Only a note's first and last windows can hold less of it than their own length.
+    held = np.flatnonzero(last > first)
+    note, window = np.append(np.flatnonzero(last >= first), held), np.append(first[last >= first], last[held])
+    filling = cells.count(notes.part[held], first[held] + 1, last[held] - 1).ravel()
+    filled = np.flatnonzero(filling)
+    cell = np.append(window * cells.parts + notes.part[note], filled)
+    window = cell // cells.parts
+    onset, end = windows.onset[window], (windows.onset + windows.duration)[window]
+    onset[: len(note)] = np.maximum(notes.onset[note], onset[: len(note)])
+    end[: len(note)] = np.maximum(np.minimum(notes.end[note], end[: len(note)]), onset[: len(note)])
+
+    order = np.argsort(cell, kind="stable")
+    cell, onset, end = cell[order], onset[order], end[order]
+    count = np.append(np.ones(len(note), int), filling[filled])[order]
+    extent = cells.summary(Tally(cell, end, count))[0] - cells.summary(Tally(cell, onset, count))[1]
+    return Tally(cell, end - onset, count), extent.reshape(cells.windows, cells.parts)
+
+
+def _intervals(lines: StaffChords, cells: Cells, first: np.ndarray, last: np.ndarray) -> Tally:
+    """The intervals between each window's successive top notes, which sound from `first` to `last`."""
+    order = np.lexsort((first, lines.line))  # a slip can put a note in a later window than the next note
+    first, last, pitch = first[order], last[order], lines.pitch[order]
+    one = np.flatnonzero(np.diff(lines.line) == 0)
+    neighbours = np.column_stack([one, one + 1, first[one + 1]])
+    one, other, since = np.concatenate([neighbours, _across_ended_notes(lines.line, last)]).T
+    since = np.maximum(since, first[other])
+    interval = np.abs(pitch[one] - pitch[other])
+    return cells.tally(lines.part[one], since, np.minimum(last[one], last[other]), interval)
+
+
+def _across_ended_notes(line: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """(pairs, 3) two notes of a line that outlast all between them, and the first window without those."""
+    pairs = []
+    outlasted = np.isin(line, line[1:][(np.diff(line) == 0) & (np.diff(last) < 0)])
+    line_of, last_of = line.tolist(), last.tolist()
+    held: list[int] = []  # earlier notes, each outlasting the next
+    for note in np.flatnonzero(outlasted).tolist():
+        if held and line_of[held[-1]] != line_of[note]:
+            held.clear()
+        while held and last_of[held[-1]] <= last_of[note]:
+            ended = held.pop()
+            if held:
+                pairs.append((held[-1], note, last_of[ended] + 1))
+        held.append(note)
+    return np.array(pairs, int).reshape(-1, 3)
 
 
 def _overlaps(lines: StaffChords, notes: Notes) -> Notes:
@@ -95,30 +136,6 @@ def _overlaps(lines: StaffChords, notes: Notes) -> Notes:
     overlap = np.minimum(notes.end, reach) - notes.onset
     legato = (overlap < lines.tolerance[lines.chord[order]]) & (overlap < notes.duration / 2)
     return replace(notes, duration=overlap)[~legato]
-
-
-def _summary(cell: np.ndarray, values: np.ndarray, cells: int) -> np.ndarray:
-    """(4, cells) the highest, lowest, mean and standard deviation of values that are sorted by cell."""
-    starts = np.flatnonzero(np.diff(cell, prepend=-1))
-    count = np.diff(starts, append=len(cell))
-    mean = np.add.reduceat(values, starts) / count
-    spread = np.sqrt(np.add.reduceat((values - np.repeat(mean, count)) ** 2, starts) / count)
-    table = np.zeros((4, cells))
-    table[:, cell[starts]] = (
-        np.maximum.reduceat(values, starts),
-        np.minimum.reduceat(values, starts),
-        mean,
-        spread,
-    )
-    return table
-
-
-def _variety(cell: np.ndarray, interval: np.ndarray, cells: int) -> tuple[np.ndarray, np.ndarray]:
-    """How many different intervals each cell has, and its commonest (the smallest, in a tie)."""
-    key, count = np.unique(cell * 128 + interval, return_counts=True)
-    cell, interval = np.divmod(key, 128)
-    best = np.lexsort((-count, cell))[np.flatnonzero(np.diff(cell, prepend=-1))]
-    return np.bincount(cell, minlength=cells), np.bincount(cell[best], interval[best], cells)
 
 
 def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:

@@ -6,9 +6,11 @@ which notes face each other, and no table has to be filled. Alignments grow both
 
 import numpy as np
 
-from melodicity.theory.textures.spans import Spans, merged, ranges
+from melodicity.theory.textures.pairs import NEAREST_PARTS, Block, Pairs
+from melodicity.theory.textures.spans import merged, ranges
 from melodicity.theory.textures.staff_chords import StaffChords
 
+EXACTNESS = ("exact", "approximate")
 MAX_DELAY_BARS = 4
 MATCH, NEAR_MISS, EDIT = 2, -1, -2
 """A note that agrees; one that is a step out; any other wrong note, or one that is added or left out."""
@@ -17,12 +19,14 @@ MIN_SCORE = 9
 MIN_MOVES = 2
 """A pattern must change pitch this often: repeated notes are a texture of their own."""
 _GIVE_UP = 2 * EDIT
+"""How far an alignment may fall below its best score and still go on."""
 _REACH = 24
 """The steps taken from one seed. Longer imitations are pieced together, so the cost stays linear."""
 
 
-def imitation(lines: StaffChords) -> Spans:
-    seeds = _seeds(lines)
+def imitation(lines: StaffChords, block: Block) -> Pairs:
+    """What the lines of the block take up from others."""
+    seeds = _seeds(lines, block)
     first, before, faults_before = _extend(lines, seeds, -1)
     last, after, faults_after = _extend(lines, seeds, +1)
     moves = np.cumsum(np.diff(lines.step, prepend=0) != 0)
@@ -43,42 +47,49 @@ def imitation(lines: StaffChords) -> Spans:
     reach = (duo * len(lines) + last[1])[order]
     kept = order[reach > np.append(-1, np.maximum.accumulate(reach))[:-1]]
     kind = (2 * delay + approximate)[kept]
-    return Spans.joined(first[:, kept], last[:, kept], kind, ("exact", "approximate"))
+    return Pairs(first[:, kept], last[:, kept], kind)
 
 
-def _seeds(lines: StaffChords) -> np.ndarray:
+def _seeds(lines: StaffChords, block: Block) -> np.ndarray:
     """(2, seeds) chords that start the same three-note figure, in the original and in the imitation.
 
     A figure is paired only with its next appearance in each other part, and not with a part that is
     playing it already. So parts that share an ostinato do not imitate each other.
     """
-    interval = np.diff(lines.step, append=0).clip(-31, 31)
-    pace = np.rint(np.log2(np.diff(lines.onset, append=0).clip(2**-7, 2**8))).astype(int)
-    move = np.where(lines.goes_on, (interval + 32) * 16 + pace + 7, -1)
-    figure = move * 1024 + np.roll(move, -1)
-    usable = (move >= 0) & (np.roll(move, -1) >= 0) & ((interval != 0) | (np.roll(interval, -1) != 0))
-    chord = np.flatnonzero(usable & (figure != np.roll(figure, 1)))  # a scale is seeded once, at its start
+    figure = _figures(lines, block.near)
+    is_new = (figure >= 0) & (figure != np.roll(figure, 1))  # a scale is seeded once, at its start
+    chord = np.flatnonzero(is_new)
     chord = chord[np.argsort(figure[chord], kind="stable")]
+    new_figure = np.diff(figure[chord], prepend=-1) != 0
+    chord += block.near.start
 
     # Laying the figures end to end in time makes each chord's candidates one range.
     window, tolerance = MAX_DELAY_BARS * lines.beats_in_bar[chord], lines.tolerance[chord]
-    new_figure = np.diff(figure[chord], prepend=-1) != 0
-    time = lines.onset[chord] + np.cumsum(new_figure) * (
-        lines.onset.max(initial=0) + window.max(initial=0) + 1
-    )
+    time = lines.onset[chord] + np.cumsum(new_figure) * (lines.onset.max() + window.max(initial=0) + 1)
     own_last = np.where(np.diff(lines.line[chord], prepend=-1) == 0, np.roll(time, 1), -np.inf)
     own_last[new_figure] = -np.inf
-    since = np.maximum(own_last + tolerance, time - window - tolerance)
+    since, until = np.maximum(own_last + tolerance, time - window - tolerance), time - 1.5 * tolerance
+    own = (chord >= block.own.start) & (chord < block.own.stop)
     order = np.argsort(time, kind="stable")
-    copy, original = ranges(*np.searchsorted(time[order], [since, time - 1.5 * tolerance]))
-    original, copy = chord[order[original]], chord[copy]
-    other_part = lines.part[original] != lines.part[copy]
+    copy, original = ranges(*np.searchsorted(time[order], [since[own], until[own]]))
+    original, copy = chord[order][original], chord[own][copy]
+    apart = np.abs(lines.part[original] - lines.part[copy])
+    other_part = (apart > 0) & (apart <= NEAREST_PARTS)
 
     # Neighbouring seeds would grow into the same alignment.
     key = np.sort(((copy - original) * (len(lines) + 1) + original)[other_part])
     distance, original = np.divmod(key, len(lines) + 1)
     kept = (np.diff(key, prepend=key[:1] - 2) > 1) | (original % (_REACH // 2) == 0)
     return np.stack([original[kept], (original + distance)[kept]])
+
+
+def _figures(lines: StaffChords, rows: slice) -> np.ndarray:
+    """A code for the two steps and two note values that each chord starts; -1 if it starts no figure."""
+    interval = np.diff(lines.step[rows], append=0).clip(-31, 31)
+    value = np.rint(np.log2(np.diff(lines.onset[rows], append=0).clip(2**-7, 2**8))).astype(int)
+    move = np.where(lines.goes_on[rows], (interval + 32) * 16 + value + 7, -1)  # ten bits
+    usable = (move >= 0) & (np.roll(move, -1) >= 0) & ((interval != 0) | (np.roll(interval, -1) != 0))
+    return np.where(usable, move * 1024 + np.roll(move, -1), -1)
 
 
 def _extend(

@@ -7,8 +7,8 @@ import numpy as np
 from melodicity.formats.limits import check_limit
 from melodicity.score.bars import positions_in_runs
 
-MAX_COMPARISONS = 30_000_000
-"""Hundreds of parts in unison would fill the memory; a symphony movement needs about 100,000."""
+MAX_COMPARISONS = 20_000_000
+"""At once, to bound the memory. A symphony movement needs about 100,000."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,23 +28,6 @@ class Spans:
     def apart(cls, first: np.ndarray, last: np.ndarray) -> "Spans":
         """Each stretch as a texture of its own."""
         return cls(np.arange(len(first)), first, last, np.zeros(len(first), int))
-
-    @classmethod
-    def joined(
-        cls, first: np.ndarray, last: np.ndarray, kind: np.ndarray, details: tuple[str, ...] = ("",)
-    ) -> "Spans":
-        """Group pairs of stretches, given as (2, pairs) chords, so that a tutti is one texture.
-
-        Pairs join when they share a stretch and a `kind`, whose remainder by `len(details)` is the detail.
-        """
-        stretch = first * (last.max(initial=0) + 1) + last
-        keys = stretch * (kind.max(initial=0) + 1) + kind
-        _, example, node = np.unique(keys.ravel(), return_index=True, return_inverse=True)
-        root = _connected(node.reshape(2, -1), len(example))
-        example = example[np.argsort(root, kind="stable")]
-        texture = np.unique(np.sort(root), return_inverse=True)[1]
-        detail = np.tile(kind, 2)[example] % len(details)
-        return cls(texture, first.ravel()[example], last.ravel()[example], detail, details)
 
     def covers(self, chords: int) -> np.ndarray:
         """(chords,) whether each chord is in some stretch."""
@@ -72,14 +55,3 @@ def ranges(start: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     check_limit("notes to compare for textures", size.sum(), MAX_COMPARISONS)
     which = np.repeat(np.arange(len(size)), size)
     return which, start[which] + positions_in_runs(size)
-
-
-def _connected(edges: np.ndarray, nodes: int) -> np.ndarray:
-    """The lowest node that each node is connected to."""
-    root = np.arange(nodes)
-    while not np.array_equal(*root[edges]):
-        lowest = root[edges].min(0)
-        for ends in edges:
-            np.minimum.at(root, ends, lowest)
-        root = root[root]
-    return root

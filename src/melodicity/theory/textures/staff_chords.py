@@ -49,6 +49,10 @@ class StaffChords:
         return self.score.notes.part[self.top]
 
     @cached_property
+    def pitch(self) -> np.ndarray:
+        return self.score.notes.pitch[self.top]
+
+    @cached_property
     def step(self) -> np.ndarray:
         """The top note's place on the staff."""
         return diatonic(self.score)[self.top]
