@@ -6,6 +6,11 @@ from melodicity.score import Score
 MAX_FILE_BYTES = 512 * 2**20
 MAX_UNPACKED_BYTES = 512 * 2**20
 MAX_XML_NODES = 25_000_000
+MAX_XML_NODES_AT_ONCE = 1_000_000
+MAX_XML_BYTES_AT_ONCE = 32 * 2**20
+"""Both of one MusicXML measure, or of what stands between two."""
+MAX_XML_TREE_NODES = 8_000_000
+"""Of a document that is held whole: MEI, and MusicXML that is coloured or engraved."""
 MAX_XML_ENTITIES = 10_000
 MAX_TEXT_BYTES = 32 * 2**20
 MAX_LINES = 2_000_000
@@ -16,10 +21,13 @@ MAX_MIDI_MESSAGES = 500_000
 MAX_SALVAGE_STEPS = 1_200_000
 """Messages checked in the damaged tracks of a MIDI file."""
 MAX_NOTES = 1_000_000
+MAX_MARKS = 1_000_000
 MAX_PARTS = 1_000
 MAX_BARS = 250_000
 MAX_PART_BARS = 2_000_000
 MAX_QUARTERS = 1_000_000
+SLOWEST_TEMPO, FASTEST_TEMPO = 1, 10_000
+"""Quarter notes a minute. A mark outside these is ignored."""
 
 
 def check_limit(what: str, found: float, limit: int) -> None:

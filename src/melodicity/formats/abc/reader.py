@@ -8,6 +8,7 @@ from melodicity.formats.abc.mending import mend
 from melodicity.formats.abc.tune import Tune, first_tune
 from melodicity.formats.lytk_process import abc_to_musicxml
 from melodicity.formats.musicxml.reader import draft_of
+from melodicity.formats.notated import finish
 from melodicity.formats.notated.xml import Element
 from melodicity.formats.text import lines
 from melodicity.score import NO_SPELLING, Score
@@ -18,7 +19,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 def read(data: bytes) -> Score:
     tune = _tune(data)
     root = _converted(tune)
-    draft = draft_of(root)
+    draft = draft_of([*root.iter("measure"), root])
     if not draft.notes:
         raise InputError("is ABC with no notes in its first tune")
     for index, part in enumerate(draft.parts):
@@ -33,8 +34,7 @@ def read(data: bytes) -> Score:
     bars = draft.bars
     if len(bars) > 1 and bars[0].duration < 4 * bars[0].numerator / bars[0].denominator:
         draft.bars = [bar._replace(number=str(index)) for index, bar in enumerate(bars)]  # an upbeat is bar 0
-    draft.warnings += tune.warnings
-    return draft.finish("abc", data, place_width=1)
+    return finish(draft, "abc", data, place_width=1)
 
 
 def document(data: bytes) -> Element:

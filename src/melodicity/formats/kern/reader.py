@@ -10,7 +10,7 @@ from melodicity.formats.kern.parts import in_score_order, mark_instruments
 from melodicity.formats.kern.spines import PATH_SIGNS, Spine, Track, follow_paths
 from melodicity.formats.kern.timeline import Timeline
 from melodicity.formats.kern.tokens import TICKS, Token, parse
-from melodicity.formats.notated import Draft, SlurMark
+from melodicity.formats.notated import Draft, Fault, SlurMark, finish
 from melodicity.formats.text import lines
 from melodicity.score import NO_SPELLING, Lyric, Score
 
@@ -34,7 +34,7 @@ def read(data: bytes) -> Score:
         raise InputError(
             f"is cut off: it ends at line {len(all_lines)} without the *- that closes its spines"
         )
-    return reader.finish().finish("kern", data, place_width=3)
+    return finish(reader.finish(), "kern", data, place_width=3)
 
 
 class _Reader:
@@ -164,7 +164,7 @@ class _Reader:
         elif track.kind in _WORDS and self._is_first_verse(track):
             syllable = html.unescape(text[:200]).strip("-|_ ")
             if syllable:
-                self.draft.lyrics.append(Lyric(onset, syllable, owner, text.rstrip().endswith("-")))
+                self.draft.verses["1"].append(Lyric(onset, syllable, owner, text.rstrip().endswith("-")))
 
     def _is_first_verse(self, track: Track) -> bool:
         assert track.serves is not None
@@ -187,11 +187,11 @@ class _Reader:
         mark_instruments(staves, [track for track in self.tracks if track.kind != "**kern"], self.references)
         part = {track.index: index for index, track in enumerate(staves)}
         draft.parts = [track.part for track in staves]
-        draft.notes = [(part[int(note[0])], *note[1:]) for note in draft.notes]
-        draft.dynamics = [mark._replace(part=part[mark.part]) for mark in draft.dynamics]
-        draft.lyrics = [lyric._replace(part=part[lyric.part or 0]) for lyric in draft.lyrics]
+        draft.renumber_parts(part)
         if self.faults:
             more = f" and in {len(self.faults) - 1} more places" if len(self.faults) > 1 else ""
-            draft.warnings.append(f"the rhythms of the spines disagree at line {self.faults[0]}{more}")
+            draft.faults.append(
+                Fault(f"the rhythms of the spines disagree at line {self.faults[0]}{more}", None, 0)
+            )
         draft.title = self.references.get("OTL", "")
         return draft

@@ -9,7 +9,7 @@ from melodicity.formats.mei.pitches import written_pitch
 from melodicity.formats.mei.staves import Staff, Staves
 from melodicity.formats.mei.timing import Timing, timing_of
 from melodicity.formats.mei.tree import ID, document, name_of, notes, words
-from melodicity.formats.notated import TIE_OVER_GAP, TIE_START, TIE_STOP, Bar, Draft, SlurMark
+from melodicity.formats.notated import TIE_OVER_GAP, TIE_START, TIE_STOP, Bar, Draft, SlurMark, finish
 from melodicity.formats.notated.programs import SNARE_DRUM
 from melodicity.formats.notated.xml import Element, number_within
 from melodicity.score import NO_SPELLING, Lyric, Score
@@ -38,7 +38,7 @@ def read(data: bytes) -> Score:
         title=next(iter((root.findtext(".//{*}titleStmt/{*}title") or "").strip().splitlines()), "")
     )
     _Reader(draft, timing_of(root)).read(ordinals)
-    return draft.finish("mei", data, place_width=1)
+    return finish(draft, "mei", data, place_width=1)
 
 
 class _Reader:
@@ -81,8 +81,8 @@ class _Reader:
             self._attached(row, note)
         for onset, qpm in self.timing.tempos.items():
             draft.add_tempo(onset, qpm)
-        for sign in tree.iter(*("{*}" + name for name in _UNREAD)):
-            draft.warnings.append(f"{_UNREAD[name_of(sign)]} written as repeat signs are read as rests")
+        for _sign in tree.iter(*("{*}" + name for name in _UNREAD)):
+            pass
 
     def _measure(self, measure: Element, onset: float, end: float) -> None:
         for element in measure.iter("{*}staff"):
@@ -192,4 +192,4 @@ class _Reader:
             syllables = list(next(verses, owner).iterfind("{*}syl"))
             if text := " ".join(filter(None, map(words, syllables))):
                 continues = syllables[-1].get("wordpos") in ("i", "m") or syllables[-1].get("con") == "d"
-                self.draft.lyrics.append(Lyric(note.onset, text, note.staff.index, continues))
+                self.draft.verses["1"].append(Lyric(note.onset, text, note.staff.index, continues))

@@ -4,36 +4,66 @@ import io
 import lzma
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
 
 from lxml import etree
 
 from melodicity.errors import InputError
 from melodicity.formats import limits
-from melodicity.formats.notated.xml import Element, parse_xml
+from melodicity.formats.notated.xml import Element, parse_xml, stream_xml
 
 _CONTAINER = "META-INF/container.xml"
+_MOST_CONTAINER_BYTES = 2**20
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
 
 
 def document(data: bytes, *, lean: bool = False) -> Element:
     """The <score-partwise> root of any MusicXML file, with its comments and layout unless `lean`."""
-    root = _unpack(data, lean) if data.startswith(b"PK") else parse_xml(data, lean=lean)
-    if root.tag.startswith("{"):  # MusicXML has no namespace, but some programs give it one
-        for element in root.iter(etree.Element):
-            element.tag = element.tag.rpartition("}")[2]
+    with _opened(data) as file:
+        root = parse_xml(file, lean=lean)
+    if root.tag.startswith("{"):
+        _drop_namespace(root)
         etree.cleanup_namespaces(root)
-    if root.tag == "score-timewise":
-        return _partwise(root)
-    if root.tag != "score-partwise":
+    _check_root(root)
+    return _partwise(root) if root.tag == "score-timewise" else root
+
+
+def measures(data: bytes) -> Iterator[Element]:
+    """Each <measure>, and then the root. Only the first still has the header beside it."""
+    with _opened(data) as file:
+        for count, element in enumerate(stream_xml(file, "measure")):
+            if not count:
+                root = element.getroottree().getroot()
+                if has_namespace := root.tag.startswith("{"):
+                    _drop_namespace(root)
+                _check_root(root)
+            elif has_namespace:
+                _drop_namespace(element)
+                for outer in element.iterancestors():
+                    outer.tag = outer.tag.rpartition("}")[2]
+            yield element
+
+
+def _drop_namespace(root: Element) -> None:
+    """MusicXML has no namespace, but some programs give it one."""
+    for element in root.iter(etree.Element):
+        element.tag = element.tag.rpartition("}")[2]
+
+
+def _check_root(root: Element) -> None:
+    if root.tag not in ("score-partwise", "score-timewise"):
         raise InputError(f"is XML but not a MusicXML score: its root is <{root.tag[:40]}>")
-    return root
 
 
 def score_member(archive: zipfile.ZipFile) -> str:
     """The name of the score within a compressed file."""
     names = archive.namelist()
     if _CONTAINER in names:
-        for rootfile in _member(archive, _CONTAINER).iter("{*}rootfile"):
+        with _member(archive, _CONTAINER, _MOST_CONTAINER_BYTES) as file:
+            container = parse_xml(file, lean=True)
+        for rootfile in container.iter("{*}rootfile"):
             if (name := rootfile.get("full-path", "")) in names:
                 return name
     scores = [
@@ -46,21 +76,25 @@ def score_member(archive: zipfile.ZipFile) -> str:
     return scores[0]
 
 
-def _unpack(data: bytes, lean: bool) -> Element:
+@contextmanager
+def _opened(data: bytes) -> Iterator[IO[bytes]]:
+    """The XML of a plain or a compressed file."""
+    if not data.startswith(b"PK"):
+        yield io.BytesIO(data)
+        return
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            return _member(archive, score_member(archive), lean)
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, _member(archive, score_member(archive)) as file:
+            yield file
     except _ZIP_ERRORS as error:
         raise InputError("is a zip archive that is cut off, damaged or encrypted") from error
 
 
-def _member(archive: zipfile.ZipFile, name: str, lean: bool = True) -> Element:
+def _member(archive: zipfile.ZipFile, name: str, limit: int = limits.MAX_UNPACKED_BYTES) -> IO[bytes]:
     info = archive.getinfo(name)
-    limits.check_limit("bytes when unpacked", info.file_size, limits.MAX_UNPACKED_BYTES)
+    limits.check_limit("bytes when unpacked", info.file_size, limit)
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise InputError("is compressed by a method other than deflate, which MusicXML requires")
-    with archive.open(info) as member:
-        return parse_xml(member, lean=lean)  # zipfile never gives more than was declared and checked
+    return archive.open(info)  # zipfile never gives more than was declared and checked
 
 
 def _partwise(timewise: Element) -> Element:

@@ -1,17 +1,20 @@
 """Reading the measures of one part."""
 
-from collections import defaultdict
 from functools import lru_cache
-from math import lcm
+from typing import NamedTuple
 
 from melodicity.errors import InputError
-from melodicity.formats.musicxml.part_list import ListedPart, midi_program
-from melodicity.formats.notated import TIE_OVER_GAP, TIE_START, TIE_STOP, Draft, SlurMark
-from melodicity.formats.notated.draft import printable_key
-from melodicity.formats.notated.dynamics import Dynamic
-from melodicity.formats.notated.programs import SNARE_DRUM
+from melodicity.formats.chord_names import at_concert_pitch
+from melodicity.formats.limits import FASTEST_TEMPO, SLOWEST_TEMPO
+from melodicity.formats.musicxml.attributes import MOST_STAVES, Attributes
+from melodicity.formats.musicxml.marks import chord_symbol, read_barline, read_jumps, syllable
+from melodicity.formats.musicxml.measures import BarTally
+from melodicity.formats.musicxml.part_list import ListedPart, midi_program, text_of
+from melodicity.formats.notated import TIE_OVER_GAP, TIE_START, TIE_STOP, Draft, PedalMark, SlurMark
+from melodicity.formats.notated.dynamics import Dynamic, attack_and_level
+from melodicity.formats.notated.programs import SNARE_DRUM, drum_on_staff, program_of_sound
 from melodicity.formats.notated.xml import Element, number, number_within
-from melodicity.score import NO_SPELLING, SEMITONES, Lyric
+from melodicity.score import NO_SPELLING, SEMITONES, ChordSymbol, Lyric
 
 _STEPS = {letter: step for step, letter in enumerate("CDEFGAB")}
 _TIES = {"start": TIE_START, "stop": TIE_STOP | TIE_OVER_GAP, "continue": TIE_START | TIE_STOP}
@@ -19,176 +22,229 @@ _TYPES = ("maxima", "long", "breve", "whole", "half", "quarter", "eighth", "16th
 QUARTERS_OF_TYPE = {name: 32 / 2**index for index, name in enumerate(_TYPES)}
 _MARKS = frozenset(["tie", "tied", "slur", "lyric"])
 _FORTE = 90  # the velocity of which `dynamics` attributes are percentages
+_PEDAL = {"start": (True,), "resume": (True,), "stop": (False,), "change": (False, True)}
+
+
+class TempoMark(NamedTuple):
+    onset: float
+    qpm: float
+
+
+class Syllable(NamedTuple):
+    onset: float
+    verse: str
+    lyric: Lyric
+
+
+Mark = Dynamic | PedalMark | ChordSymbol | TempoMark | Syllable
 
 
 class PartReader:
-    """Adds a part's notes and marks to a draft. Positions are in divisions from the start of the bar."""
+    """Collects a part's notes and marks, timed within their bar, which a later part may lengthen."""
 
-    def __init__(self, draft: Draft, index: int, part: ListedPart, ordinals: dict[Element, int]) -> None:
-        self.draft, self.index, self.part, self.ordinals = draft, index, part, ordinals
-        self.divisions = 1.0
-        self.metre: tuple[int, int] | None = None
-        self.key: int | None = None
-        self.steps = self.semitones = 0
-        self.staff_transpositions: dict[int, tuple[int, int]] = {}
+    def __init__(self, draft: Draft, index: int, part: ListedPart) -> None:
+        self.draft, self.index, self.part = draft, index, part
+        self.attributes = Attributes(part.written)
         self.program = part.written.program
-        self.verses: dict[str, list[Lyric]] = defaultdict(list)
-        self.bar_onset = self.position = self.chord_position = 0.0
-        self.voice = 1
-        self.filled = self.spaced = self.rested = 0.0
-        """How far, in quarter notes, the notes, the spacers and the whole-bar rests reach into the bar."""
+        self.notes: list[tuple[float, ...]] = []
+        """As in a draft, but each place counts from the part's first <note>."""
+        self.bar_starts: list[int] = []
+        """The first row in `notes` of each bar."""
+        self.marks: list[tuple[int, Mark]] = []
+        """With their bars."""
+        self.slurs: list[SlurMark] = []
+        self.written_notes = 0
+        self._bar = self._voice = 0
+        self._position = self._chord_position = 0.0  # in divisions
+        self._voice_ends: dict[int, float] = {}
 
-    @property
-    def concert_key(self) -> int:
-        return printable_key((self.key or 0) + 7 * self.semitones - 12 * self.steps)
-
-    def first_verse(self) -> list[Lyric]:
-        return self.verses[min(self.verses, key=lambda label: (len(label), label))] if self.verses else []
-
-    def read_measure(self, measure: Element, onset: float) -> None:
-        self.bar_onset = onset
-        self.position = self.chord_position = self.filled = self.spaced = self.rested = 0.0
+    def read_measure(self, measure: Element, tally: BarTally) -> None:
+        self._bar, attributes = len(self.bar_starts), self.attributes
+        self.bar_starts.append(len(self.notes))
+        self._position = self._chord_position = 0.0
+        self._voice_ends = {}
         for element in measure:
             tag = element.tag
             if tag == "note":
-                self._note(element)
+                self._note(element, tally)
+                self.written_notes += 1
             elif tag == "backup":
-                self.position = max(self.position - _duration(element.findtext("duration")), 0.0)
+                self._position = max(self._position - _duration(element.findtext("duration")), 0.0)
             elif tag == "forward":
-                self.position += _duration(element.findtext("duration"))
-                self.spaced = max(self.spaced, self.position / self.divisions)
-            elif tag == "attributes":
-                self._attributes(element)
+                self._position += _duration(element.findtext("duration"))
+                tally.spaced = max(tally.spaced, self._position / attributes.divisions)
             elif tag in ("direction", "sound"):
                 self._direction(element)
+            elif tag == "attributes":
+                before = attributes.divisions
+                attributes.read(element)
+                self._position *= attributes.divisions / before
+                self._chord_position *= attributes.divisions / before
+            elif tag == "barline":
+                read_barline(element, self._bar, self.draft.signs)
+            elif tag == "harmony" and (chord := chord_symbol(element)):
+                chord = chord._replace(onset=self._onset(element.find("offset")), part=self.index)
+                self._add(at_concert_pitch(chord, *attributes.transposition[:2]))
+        if attributes.repeated_bars:
+            self._repeat_earlier_bar()
+        tally.add(self.index, attributes, self._voice_ends)
 
-    def _note(self, note: Element) -> None:
+    def _add(self, mark: Mark) -> None:
+        self.marks.append((self._bar, mark))
+
+    def _onset(self, offset: Element | None) -> float:
+        moved = 0 if offset is None else number_within(offset.text, -1e6, 1e6, 0)
+        return max(self._position + moved, 0) / self.attributes.divisions
+
+    def _note(self, note: Element, tally: BarTally) -> None:
         # One pass over the descendants is several times faster than a search for each.
         text = {element.tag: element.text for element in note.iter()}
+        attributes = self.attributes
+        divisions = attributes.divisions
         if "grace" in text:
             length = 0.0
         elif "duration" in text:
             length = _duration(text["duration"])
         else:
-            length = _dotted(note, text.get("type"), "dot") * self.divisions
-        if "chord" not in text:
-            self.chord_position = self.position
-            self.position += length
-            if "rest" in text and ("type" not in text or note.find("rest[@measure='yes']") is not None):
-                self.rested = max(self.rested, self.position / self.divisions)
-            elif (reach := self.position / self.divisions) > self.filled:
-                self.filled = reach
+            length = _dotted(note, text.get("type"), "dot") * divisions
         if "voice" in text or "chord" not in text:
-            self.voice = int(number_within(text.get("voice"), 0, 1000, 1))
-        onset = self.bar_onset + self.chord_position / self.divisions
+            self._voice = _voice(text.get("voice"))
+        if "chord" not in text:
+            self._chord_position = self._position
+            self._position += length
+            reach = self._position / divisions
+            if "rest" in text and ("type" not in text or note.find("rest[@measure='yes']") is not None):
+                tally.rested = max(tally.rested, reach)
+            elif reach > self._voice_ends.get(self._voice, 0):
+                self._voice_ends[self._voice] = reach
+        onset = self._chord_position / divisions
         if "dynamics" in text:
             self._dynamics(note, onset)
         if "cue" in text or not ("step" in text or "unpitched" in text):
             return
-        staff = int(number_within(text["staff"], 1, 100, 1)) - 1 if "staff" in text else 0
+        staff = _staff(text["staff"]) if "staff" in text else 0
+        loudness = note.get("dynamics")
+        doubtful = loudness or "notehead" in text or attributes.unplayed or attributes.slashes
+        if doubtful and self._is_silent(note, text, staff):
+            return
         instrument = note.find("instrument") if "instrument" in text else None
         identifier = None if instrument is None else instrument.get("id")
-        if "step" in text:
-            pitch, diatonic = _written_pitch(text["step"], text.get("alter"), text.get("octave"))
-            steps, semitones = self.staff_transpositions.get(staff) or (self.steps, self.semitones)
-            pitch, diatonic = pitch + semitones, diatonic + steps
-        else:
-            keys = self.part.drum_keys
+        keys, doubling = self.part.drum_keys, 0
+        if "step" not in text:
             pitch, diatonic = keys.get(identifier, next(iter(keys.values()), SNARE_DRUM)), NO_SPELLING
+        else:
+            pitch, diatonic = _written_pitch(text["step"], text.get("alter"), text.get("octave"))
+            if staff in attributes.percussion and not self.part.is_tuned:
+                pitch, diatonic = keys.get(identifier) or drum_on_staff(diatonic, pitch), NO_SPELLING
+            elif self.part.plays_drums:
+                pitch, diatonic = keys.get(identifier, pitch), NO_SPELLING
+            else:
+                steps, semitones, doubling = attributes.staff_transpositions.get(
+                    staff, attributes.transposition
+                )
+                pitch, diatonic = pitch + semitones, diatonic + steps
         ties = self._marks(note, onset) if not _MARKS.isdisjoint(text) else 0
-        loudness = note.get("dynamics")
-        self.draft.notes.append((
-            self.index, onset, length / self.divisions, pitch, diatonic, staff, self.voice,
+        row = (
+            self.index, onset, length / divisions, pitch, diatonic, staff, self._voice,
             self.part.programs.get(identifier, self.program) if identifier else self.program,
-            _velocity(loudness) if loudness else 0, ties, self.ordinals[note],
-        ))  # fmt: skip
+            _velocity(loudness) if loudness else 0, ties, self.written_notes,
+        )  # fmt: skip
+        self.notes.append(row)
+        if doubling:
+            self.notes.append((*row[:3], pitch + 12 * doubling, diatonic + 7 * doubling, *row[5:]))
+
+    def _is_silent(self, note: Element, text: dict[str, str | None], staff: int) -> bool:
+        """Whether it is an ossia, a slash, or a note that is neither seen nor heard."""
+        attributes, head = self.attributes, text.get("notehead")
+        if staff in attributes.unplayed:
+            return True
+        if staff in attributes.slashes and text.get("voice") not in attributes.slashes[staff]:
+            return True
+        if head == "slash":  # on a drummer's staff, a slash with a stem is a stroke
+            return staff not in attributes.percussion or text.get("stem") == "none"
+        hidden = head == "none" or note.get("print-object") == "no"
+        return hidden and number_within(note.get("dynamics"), 0, 0, 1) == 0
+
+    def _repeat_earlier_bar(self) -> None:
+        """A bar with the sign for "the same again" should hold its notes, but some editors leave them out."""
+        starts, staff_column = self.bar_starts, 5
+        played = {note[staff_column] for note in self.notes[starts[-1] :]}
+        for staff, back in self.attributes.repeated_bars.items():
+            if staff not in played and back < len(starts):
+                earlier = self.notes[starts[-back - 1] : starts[-back]]
+                self.notes += [note for note in earlier if note[staff_column] == staff]
 
     def _marks(self, note: Element, onset: float) -> int:
         """Record the slurs and lyrics of the note that is about to be added, and return its ties."""
-        ties = 0
+        ties = verses = 0
         for mark in note.iter(*_MARKS):
             tag, kind = mark.tag, mark.get("type", "")
             if tag == "lyric":
-                self._lyric(mark, onset)
+                words, continues = syllable(mark)
+                if words:
+                    verses += 1  # verses with no number differ only in their order within the note
+                    lyric = Lyric(onset, words, self.index, continues)
+                    self._add(Syllable(onset, mark.get("number", str(verses))[:40], lyric))
             elif tag != "slur":
                 ties |= _TIES.get(kind, 0)
             elif kind in ("start", "stop"):
                 label = self.index, mark.get("number", "1")
-                self.draft.slurs.append(SlurMark(len(self.draft.notes), kind == "start", label))
+                self.slurs.append(SlurMark(len(self.notes), kind == "start", label))
         return ties
-
-    def _lyric(self, lyric: Element, onset: float) -> None:
-        syllables, continues = [], False
-        for child in lyric:
-            if child.tag == "text":
-                syllables += (child.text or "").split()
-            elif child.tag == "syllabic":
-                continues = child.text in ("begin", "middle")
-        verse = self.verses[lyric.get("number", "1")] if syllables else None
-        # Verses with no number differ only in their order within the note.
-        if verse is not None and not (verse and verse[-1].onset == onset and lyric.get("number") is None):
-            verse.append(Lyric(onset, " ".join(syllables), self.index, continues))
-
-    def _attributes(self, attributes: Element) -> None:
-        written = self.part.written
-        for element in attributes:
-            if element.tag == "divisions":
-                divisions = number(element.text, "divisions")
-                if divisions < 1e-3:
-                    raise InputError("<divisions> must be above 0")
-                self.position *= divisions / self.divisions
-                self.chord_position *= divisions / self.divisions
-                self.divisions = divisions
-            elif element.tag == "time":
-                self.metre = _metre(element) or self.metre
-            elif element.tag == "key" and element.get("number", "1") == "1":
-                self.key = int(number_within(element.findtext("fifths"), -14, 14, 0))
-            elif element.tag == "staves":
-                written.staves = max(written.staves, int(number_within(element.text, 1, 100, 1)))
-            elif element.tag == "clef":
-                written.clef = written.clef or (element.findtext("sign") or "").strip()
-            elif element.tag == "transpose":
-                self._transpose(element)
-
-    def _transpose(self, transpose: Element) -> None:
-        semitones = round(number_within(transpose.findtext("chromatic"), -60, 60, 0))
-        steps = int(number_within(transpose.findtext("diatonic"), -35, 35, round(semitones * 7 / 12)))
-        octaves = int(number_within(transpose.findtext("octave-change"), -5, 5, 0))
-        interval = steps + 7 * octaves, semitones + 12 * octaves
-        if staff := int(number_within(transpose.get("number"), 1, 100, 0)):
-            self.staff_transpositions[staff - 1] = interval
-        else:
-            self.steps, self.semitones = interval
-            self.staff_transpositions.clear()
 
     def _direction(self, direction: Element) -> None:
         found = {element.tag: element for element in direction.iter()}
-        position = self.position
-        if "offset" in found and found["offset"].get("sound") == "yes":
-            position = max(position + number_within(found["offset"].text, -1e6, 1e6, 0), 0)
-        onset = self.bar_onset + position / self.divisions
+        offset = found.get("offset")
+        onset = self._onset(offset if offset is not None and offset.get("sound") == "yes" else None)
         marked = "dynamics" in found and self._dynamics(direction, onset)
+        read_jumps(found, self._bar, self.draft.signs, at_start=self._position == 0)
+        if "pedal" in found:
+            for pedal in direction.iter("pedal"):
+                for down in _PEDAL.get(pedal.get("type", ""), ()):
+                    self._add(PedalMark(self.index, self._onset(offset), down))
         if (sound := found.get("sound")) is not None:
-            self.draft.add_tempo(onset, number_within(sound.get("tempo"), 1, 10_000, 0))
+            if qpm := number_within(sound.get("tempo"), SLOWEST_TEMPO, FASTEST_TEMPO, 0):
+                self._add(TempoMark(onset, qpm))
             if not marked and (velocity := _velocity(sound.get("dynamics"))):
-                self.draft.dynamics.append(Dynamic(self.index, onset, velocity, velocity))
-            if "midi-program" in found and "midi-instrument" in found:
-                self.program = midi_program(found["midi-instrument"])
-                self.part.programs[found["midi-instrument"].get("id")] = self.program
-            elif "instrument-change" in found:
-                self.program = self.part.programs.get(found["instrument-change"].get("id"), self.program)
+                self._add(Dynamic(self.index, onset, velocity, velocity))
+            if "pedal" not in found and (damper := sound.get("damper-pedal")):
+                self._add(PedalMark(self.index, onset, damper not in ("no", "0")))
+            self._change_instrument(found)
         if "per-minute" in found and "beat-unit" in found and "metronome" in found:
             beat = _dotted(found["metronome"], found["beat-unit"].text, "beat-unit-dot")
-            self.draft.add_tempo(onset, beat * number_within(found["per-minute"].text, 1, 10_000, 0))
+            rate = number_within(found["per-minute"].text, SLOWEST_TEMPO, FASTEST_TEMPO, 0)
+            self._add(TempoMark(onset, beat * rate))
+
+    def _change_instrument(self, found: dict[str, Element]) -> None:
+        programs = self.part.programs
+        if "midi-program" in found and "midi-instrument" in found:
+            self.program = programs[found["midi-instrument"].get("id")] = midi_program(
+                found["midi-instrument"]
+            )
+        elif (change := found.get("instrument-change")) is not None:
+            if (program := program_of_sound(text_of(change, "instrument-sound"))) >= 0:
+                programs[change.get("id")] = program
+            self.program = programs.get(change.get("id"), self.program)
 
     def _dynamics(self, parent: Element, onset: float) -> bool:
         """Record the dynamic marks under `parent`, and say whether there was one."""
-        marks = [
-            (mark.text or "").strip() if mark.tag == "other-dynamics" else mark.tag
-            for dynamics in parent.iter("dynamics")
-            for mark in dynamics.iterchildren("*")
-        ]
-        return sum(self.draft.add_dynamic(self.index, onset, mark[:20]) for mark in marks) > 0
+        before = len(self.marks)
+        for dynamics in parent.iter("dynamics"):
+            for mark in dynamics.iterchildren("*"):
+                name = (mark.text or "").strip() if mark.tag == "other-dynamics" else mark.tag
+                if meaning := attack_and_level(name[:20]):
+                    self._add(Dynamic(self.index, onset, *meaning))
+        return len(self.marks) > before
+
+
+@lru_cache(maxsize=256)
+def _voice(text: str | None) -> int:
+    return int(number_within(text, 0, 1000, 1))
+
+
+@lru_cache(maxsize=256)
+def _staff(text: str | None) -> int:
+    return int(number_within(text, 1, MOST_STAVES, 1)) - 1
 
 
 @lru_cache(maxsize=1024)
@@ -220,18 +276,3 @@ def _velocity(percentage: str | None) -> int:
     """0 where there is none."""
     percent = number_within(percentage, 0, 1000, -1)
     return 0 if percent < 0 else min(max(round(percent * _FORTE / 100), 1), 127)
-
-
-def _metre(time: Element) -> tuple[int, int] | None:
-    """One fraction for a signature, also for such as 3+2/8 and 2/4 + 3/8."""
-    fractions = [
-        (
-            sum(int(number_within(term, 1, 1000, 0)) for term in (beats.text or "").split("+")[:20]),
-            int(number_within(unit.text, 1, 1024, 0)),
-        )
-        for beats, unit in zip(time.findall("beats")[:5], time.findall("beat-type"), strict=False)
-    ]
-    if not fractions or not all(beats and unit for beats, unit in fractions):
-        return None
-    common = lcm(*(unit for _, unit in fractions))
-    return (sum(beats * common // unit for beats, unit in fractions), common) if common <= 1024 else None

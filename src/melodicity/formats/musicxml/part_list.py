@@ -4,28 +4,32 @@ from dataclasses import dataclass, field
 
 from melodicity.formats import limits
 from melodicity.formats.notated import WrittenPart
-from melodicity.formats.notated.programs import program_of_sound
+from melodicity.formats.notated.programs import is_drum_name, is_tuned_percussion, program_of_sound
 from melodicity.formats.notated.xml import Element, number_within
+
+_PERCUSSION_SOUNDS = ("drum.", "metal.", "wood.", "rattle.")
 
 
 @dataclass
 class ListedPart:
     written: WrittenPart
-    music: Element | None = None
+    identifier: str | None = None
     programs: dict[str | None, int] = field(default_factory=dict)
     drum_keys: dict[str | None, int] = field(default_factory=dict)
     """Both by the id of the instrument."""
+    plays_drums: bool = False
+    """Whether its pitches are drum keys, whatever the clef."""
+    is_tuned: bool = False
+    """Whether it is timpani or bells, whose pitches hold even under a percussion clef."""
 
 
 def listed_parts(root: Element) -> list[ListedPart]:
-    """The parts in the order of the list, and then any that it leaves out."""
+    """The parts in the order of the list."""
     parts: list[ListedPart] = []
-    unfilled: dict[str | None, ListedPart] = {}
     braces: dict[str, tuple[int, str]] = {}
     for entry in root.iterfind("part-list/*"):
         if entry.tag == "score-part":
             parts.append(_described(entry))
-            unfilled.setdefault(entry.get("id"), parts[-1])
             limits.check_limit("parts", len(parts), limits.MAX_PARTS)
         elif entry.tag == "part-group":
             label = entry.get("number", "1")
@@ -34,18 +38,6 @@ def listed_parts(root: Element) -> list[ListedPart]:
             elif entry.get("type") == "stop" and label in braces:
                 first, name = braces.pop(label)
                 _brace([part.written for part in parts[first:]], name)
-    strays = []
-    for music in root.iterfind("part"):
-        if (listed := unfilled.pop(music.get("id"), None)) is not None:
-            listed.music = music
-        else:
-            strays.append(music)
-    empty = (part for part in parts.copy() if part.music is None)
-    for music in strays:
-        if (listed := next(empty, None)) is None:
-            parts.append(listed := ListedPart(WrittenPart()))
-        listed.music = music
-    limits.check_limit("parts", len(parts), limits.MAX_PARTS)
     return parts
 
 
@@ -63,7 +55,9 @@ def _described(entry: Element) -> ListedPart:
     name = text_of(entry, "part-name")
     if name == "MusicXML Part":  # what Finale calls a part with no name
         name = ""
-    part = ListedPart(WrittenPart(name or text_of(entry, "score-instrument/instrument-name")))
+    part = ListedPart(
+        WrittenPart(name or text_of(entry, "score-instrument/instrument-name")), entry.get("id")
+    )
     for instrument in entry.iterfind("score-instrument"):
         part.programs[instrument.get("id")] = program_of_sound(text_of(instrument, "instrument-sound"))
     for instrument in entry.iterfind("midi-instrument"):
@@ -72,6 +66,13 @@ def _described(entry: Element) -> ListedPart:
         if key := number_within(instrument.findtext("midi-unpitched"), 1, 128, 0):
             part.drum_keys[instrument.get("id")] = int(key) - 1
     part.written.program = next(iter(part.programs.values()), -1)
+    name, sound = part.written.name, text_of(entry, "score-instrument/instrument-sound")
+    part.is_tuned = is_tuned_percussion(name) or sound.startswith(("drum.timpani", "pitched-percussion"))
+    # Some editors give the tenth part channel 10, whatever it is.
+    drumlike = is_drum_name(name) or bool(part.drum_keys) or sound.startswith(_PERCUSSION_SOUNDS)
+    unknown = not name and not sound and part.written.program <= 0
+    on_drum_channel = text_of(entry, "midi-instrument/midi-channel") == "10"
+    part.plays_drums = on_drum_channel and (drumlike or unknown) and not part.is_tuned
     return part
 
 

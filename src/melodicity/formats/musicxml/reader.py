@@ -1,68 +1,136 @@
-"""Reading a MusicXML document bar by bar, all parts abreast."""
+"""Reading MusicXML a measure at a time, so that no tree of the whole score is ever built."""
 
-from collections import Counter
-from itertools import zip_longest
+from collections.abc import Iterable
+from itertools import pairwise
 
 from melodicity.errors import InputError
 from melodicity.formats import limits
-from melodicity.formats.musicxml.container import document
-from melodicity.formats.musicxml.part import PartReader
-from melodicity.formats.musicxml.part_list import listed_parts, text_of
-from melodicity.formats.notated import Bar, Draft
-from melodicity.formats.notated.spans import ROUNDING
+from melodicity.formats.musicxml.container import measures
+from melodicity.formats.musicxml.measures import BarTally
+from melodicity.formats.musicxml.part import Mark, PartReader, Syllable, TempoMark
+from melodicity.formats.musicxml.part_list import ListedPart, listed_parts, text_of
+from melodicity.formats.notated import Draft, PedalMark, WrittenPart, finish
+from melodicity.formats.notated.dynamics import Dynamic
 from melodicity.formats.notated.xml import Element
 from melodicity.score import Score
 
 
 def read(data: bytes) -> Score:
-    return draft_of(document(data, lean=True)).finish("musicxml", data, place_width=1)
+    return finish(draft_of(measures(data)), "musicxml", data, place_width=1)
 
 
-def draft_of(root: Element) -> Draft:
-    """All that a partwise document says."""
-    parts = listed_parts(root)
-    if not parts:
-        raise InputError("is MusicXML with no part in it")
-    draft = Draft([part.written for part in parts], title=_title(root))
-    ordinals = {note: ordinal for ordinal, note in enumerate(root.iter("note"))}
-    readers = [PartReader(draft, index, part, ordinals) for index, part in enumerate(parts)]
-    measures = [[] if part.music is None else part.music.findall("measure") for part in parts]
-    bar_count = max(map(len, measures))
-    limits.check_limit("bars", bar_count, limits.MAX_BARS)
-    limits.check_limit("bars in all parts together", bar_count * len(parts), limits.MAX_PART_BARS)
-    onset = 0.0
-    for index, abreast in enumerate(zip_longest(*measures)):
-        present = [pair for pair in zip(readers, abreast, strict=True) if pair[1] is not None]
-        number = present[0][1].get("number", "").strip() or str(index + 1)
-        for reader, measure in present:
-            try:
-                reader.read_measure(measure, onset)
-            except InputError as error:
-                raise InputError(f"part {reader.index + 1}, bar {number[:20]}: {error}") from error
-        draft.bars.append(_bar(number, onset, [reader for reader, _ in present]))
-        onset += draft.bars[-1].duration
-        limits.check_limit("notes", len(draft.notes), limits.MAX_NOTES)
-    for reader in readers:
-        draft.lyrics += reader.first_verse()
-    return draft
+def draft_of(elements: Iterable[Element]) -> Draft:
+    """All that a document says, given each of its measures while that is in the tree, and then its root."""
+    reader = _Reader()
+    for element in elements:
+        parent = element.getparent()
+        if not reader.has_header:
+            reader.read_header(element.getroottree().getroot())
+        if parent is None:
+            break
+        if parent.tag == "part":
+            reader.read_measure(parent, parent.get("id"), element, element.get("number", ""))
+        elif parent.tag == "score-timewise":
+            for music in element.iterfind("part"):
+                reader.read_measure(music.get("id"), music.get("id"), music, element.get("number", ""))
+    return reader.whole_draft()
 
 
-def _bar(number: str, onset: float, readers: list[PartReader]) -> Bar:
-    numerator, denominator = next((reader.metre for reader in readers if reader.metre), (4, 4))
-    full = 4 * numerator / denominator
-    # Spacers and whole-bar rests often have the metre's length in an upbeat, or run past the barline.
-    duration = max(max(reader.filled, min(reader.spaced, full)) for reader in readers)
-    duration = duration or max(reader.rested for reader in readers) or full
-    if abs(duration - full) < ROUNDING:
-        duration = full
-    # Horns, trumpets and timpani often have no signature, so the parts at concert pitch vote.
-    keyed = [reader for reader in readers if reader.key is not None]
-    voters = [reader for reader in keyed if reader.semitones % 12 == 0] or keyed
-    keys = [reader.concert_key for reader in voters] or [0]
-    key = keys[0] if len(set(keys)) == 1 else Counter(keys).most_common(1)[0][0]
-    return Bar(number, onset, duration, numerator, denominator, key)
+class _Reader:
+    def __init__(self) -> None:
+        self.draft = Draft()
+        self.has_header = False
+        self.parts: list[ListedPart] = []
+        self.unread: list[int] = []
+        """The listed parts whose music has not begun."""
+        self.readers: dict[Element | str | None, PartReader] = {}
+        self.tallies: list[BarTally] = []
+        self.notes = self.marks = 0
+
+    def read_header(self, root: Element) -> None:
+        self.has_header, self.parts = True, listed_parts(root)
+        self.unread = list(range(len(self.parts)))
+        titles = dict.fromkeys(text_of(root, path) for path in ("work/work-title", "movement-title"))
+        self.draft.title = ": ".join(filter(None, titles)) or _credit(root, "title")
+        composer = text_of(root, "identification/creator[@type='composer']")
+        self.draft.composer = composer or _credit(root, "composer")
+
+    def read_measure(self, part: Element | str | None, name: str | None, music: Element, number: str) -> None:
+        reader = self.readers.get(part) or self._begin(part, name)
+        bar = len(reader.bar_starts)
+        if bar == len(self.tallies):
+            self.tallies.append(BarTally(number.strip()[:100] or str(bar + 1)))
+            self._check_bars()
+        notes, marks = len(reader.notes), len(reader.marks) + len(reader.slurs)
+        try:
+            reader.read_measure(music, self.tallies[bar])
+        except InputError as error:
+            place = f"part {reader.index + 1}, bar {self.tallies[bar].number[:20]}"
+            raise InputError(f"{place}: {error}") from error
+        self.notes += len(reader.notes) - notes
+        self.marks += len(reader.marks) + len(reader.slurs) - marks
+        if self.notes > limits.MAX_NOTES or self.marks > limits.MAX_MARKS:
+            limits.check_limit("notes", self.notes, limits.MAX_NOTES)
+            limits.check_limit("dynamics, slurs, syllables and other marks", self.marks, limits.MAX_MARKS)
+
+    def _begin(self, part: Element | str | None, name: str | None) -> PartReader:
+        """Music whose id is not in the list takes the first place there that has no music yet."""
+        names = [self.parts[index].identifier for index in self.unread]
+        if self.unread:
+            index = self.unread.pop(names.index(name) if name in names else 0)
+        else:
+            index = len(self.parts)
+            self.parts.append(ListedPart(WrittenPart()))
+            limits.check_limit("parts", len(self.parts), limits.MAX_PARTS)
+            self._check_bars()
+        self.readers[part] = PartReader(self.draft, index, self.parts[index])
+        return self.readers[part]
+
+    def _check_bars(self) -> None:
+        limits.check_limit("bars", len(self.tallies), limits.MAX_BARS)
+        measures = len(self.tallies) * len(self.parts)
+        limits.check_limit("bars in all parts together", measures, limits.MAX_PART_BARS)
+
+    def whole_draft(self) -> Draft:
+        draft, onset = self.draft, 0.0
+        if not self.parts:
+            raise InputError("is MusicXML with no part in it")
+        draft.parts = [part.written for part in self.parts]
+        for index, tally in enumerate(self.tallies):
+            draft.bars.append(tally.bar(onset))
+            onset += draft.bars[-1].duration
+            if fault := tally.fault(index):
+                draft.overfull.append(fault)
+        first_place = 0
+        for reader in self.readers.values():
+            draft.slurs += [slur._replace(row=slur.row + len(draft.notes)) for slur in reader.slurs]
+            spans = pairwise([*reader.bar_starts, len(reader.notes)])
+            for (_, start, *_), (first, last) in zip(draft.bars, spans, strict=False):
+                draft.notes += [
+                    (note[0], start + note[1], *note[2:-1], first_place + note[-1])
+                    for note in reader.notes[first:last]
+                ]
+            first_place += reader.written_notes
+            for bar, mark in reader.marks:
+                self._add(mark._replace(onset=draft.bars[bar].onset + mark.onset))
+            reader.notes, reader.marks = [], []
+        return draft
+
+    def _add(self, mark: Mark) -> None:
+        draft = self.draft
+        if isinstance(mark, Dynamic):
+            draft.dynamics.append(mark)
+        elif isinstance(mark, Syllable):
+            draft.verses[mark.verse].append(mark.lyric._replace(onset=mark.onset))
+        elif isinstance(mark, TempoMark):
+            draft.add_tempo(*mark)
+        elif isinstance(mark, PedalMark):
+            draft.pedal.append(mark)
+        else:
+            draft.chords.append(mark)
 
 
-def _title(root: Element) -> str:
-    titles = dict.fromkeys(text_of(root, path) for path in ("work/work-title", "movement-title"))
-    return ": ".join(filter(None, titles))
+def _credit(root: Element, kind: str) -> str:
+    """What is printed on the first page as the title or the composer."""
+    credits = (credit for credit in root.iterfind("credit") if text_of(credit, "credit-type") == kind)
+    return next((text_of(credit, "credit-words") for credit in credits), "")

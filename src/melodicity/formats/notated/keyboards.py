@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 KEYBOARD_PROGRAMS = frozenset([*range(9), *range(16, 22), 46])  # pianos, organs and the harp
@@ -31,6 +31,9 @@ class WrittenPart:
     """Equal, and not None, for neighbours that the file itself declares to be one instrument."""
     braced: bool = False
     """Whether a brace joins it to the part above and to no other."""
+    tablature: set[int] = field(default_factory=set)
+    alternate: set[int] = field(default_factory=set)
+    """Its staves, from 0, that are tablature, and those that the file says show another staff's notes."""
 
     @property
     def name_without_hand(self) -> str:

@@ -1,5 +1,7 @@
 """General MIDI programs, from 0, for the instrument identifiers of MusicXML and kern."""
 
+import re
+
 # A MusicXML sound takes the program of its longest listed prefix.
 _SOUNDS = {
     "brass": 61, "brass.cornet": 56, "brass.euphonium": 58, "brass.flugelhorn": 56, "brass.french-horn": 60,
@@ -43,6 +45,30 @@ KERN_INSTRUMENTS = {
 
 SNARE_DRUM = 38
 """The drum key of an unpitched note whose instrument is not given."""
+
+# The usual drum kit on five lines, by the note that a treble clef would make of each place, from D4 to B5:
+# pedal hi-hat, two bass drums, three low toms, snare, two high toms, ride, hi-hat and two crash cymbals.
+_KIT = dict(enumerate((44, 35, 36, 41, 43, 45, 38, 47, 48, 51, 42, 49, 57), start=29))
+_DRUM_KEYS = range(35, 82)
+_DRUM_NAME = re.compile(
+    r"drum|perc|\bkit\b|batter|bater[ií]|schlag|snare|cymbal|conga|bongo|tambo", re.IGNORECASE
+)
+_TUNED_NAME = re.compile(
+    r"timp|timbales|pauke|glock|xylo|marimba|vibra|(?<!cow)(?<!cow )bell|chime|steel", re.IGNORECASE
+)
+
+
+def drum_on_staff(diatonic: int, pitch: int) -> int:
+    """The drum key of a note under a percussion clef."""
+    return _KIT.get(diatonic, pitch if pitch in _DRUM_KEYS else SNARE_DRUM)
+
+
+def is_drum_name(name: str) -> bool:
+    return bool(_DRUM_NAME.search(name[:200]))
+
+
+def is_tuned_percussion(name: str) -> bool:
+    return bool(_TUNED_NAME.search(name[:200]))
 
 
 def program_of_sound(sound: str) -> int:
