@@ -12,7 +12,7 @@ import melodicity
 from melodicity import OutputError, Role, UsageError
 from melodicity.formats import loads
 from melodicity.formats.midi.writer.role_tracks import role_tracks
-from melodicity.outputs.extract import melody_midi
+from melodicity.outputs.extract import ExtractOptions, melody_bytes
 from melodicity.score import Lyric, Tempo
 from tests.midi import SONG, control, line, meta, midi, note, notes_of, program, sysex, tempo
 from tests.music import score_of
@@ -40,7 +40,7 @@ def test_the_melody_and_the_rest_of_a_song(tmp_path):
     tune, rest = halves(song(), tmp_path)
     assert [part.name for part in tune.parts] == ["Alto Sax"] and len(rest.parts) == 5
     assert notes_of(tune, *SOUND) + notes_of(rest, *SOUND) == notes_of(song().score, *SOUND)
-    assert melody_midi(song()) == tune.source.data
+    assert melody_bytes(song(), ExtractOptions()) == tune.source.data
 
 
 def test_doublings_can_go_with_the_melody(tmp_path):
@@ -128,7 +128,7 @@ def test_an_orchestra_with_grace_notes_and_drums(tmp_path, instruments):
     assert notes_of(tune, *columns) + notes_of(rest, *columns) == notes_of(score, *columns)
     programs = [notes_of(each, "program", rows=each.notes.pitched) for each in (tune, rest, score)]
     assert programs[0] + programs[1] == programs[2] and rest.notes.duration.min() > 0
-    assert (b"\xff\x21\x01" in rest.source.data) == (instruments > 15)
+    assert b"\xff\x21\x01" not in rest.source.data  # no port, which many players ignore
 
 
 @pytest.mark.parametrize("name", ["tune.musicxml", "tune.XML", "tune.mxl"])
@@ -136,7 +136,9 @@ def test_the_melody_as_a_musicxml_part(tmp_path, name):
     melodicity.extract(song(), tmp_path / name, rest=tmp_path / "rest.mid")
     part = melodicity.load(tmp_path / name)
     assert part.source.format == "musicxml" and part.source.data.startswith(b"PK") == name.endswith("mxl")
-    assert notes_of(part, "onset", "pitch") == notes_of(loads(melody_midi(song())), "onset", "pitch")
+    assert notes_of(part, "onset", "pitch") == notes_of(
+        loads(melody_bytes(song(), ExtractOptions())), "onset", "pitch"
+    )
 
 
 @pytest.mark.parametrize(

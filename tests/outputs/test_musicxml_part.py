@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from melodicity.formats import load, loads
-from melodicity.formats.musicxml.writer import melody_part
-from melodicity.score import Lyric, Notes, Tempo
+from melodicity.outputs.extract import ExtractOptions, melody_bytes
+from melodicity.score import Lyric, Notes, Role, Tempo
 from melodicity.score.bars import bars_from_metres
-from melodicity.theory.spelling import spelled
 from tests.music import score_of
+from tests.outputs.analyses import analysis_of
 
 QUARTERS = {"breve": 8, "whole": 4, "half": 2, "quarter": 1, "eighth": 0.5}
 QUARTERS |= {name: 4 / int(name[:-2]) for name in ("16th", "32nd", "64th", "128th", "256th")}
@@ -23,8 +23,9 @@ VARIED = (
 )
 
 
-def part(score):
-    return melody_part(spelled(score), np.ones(len(score.notes), bool))
+def part(score, melody=True, **options):
+    analysis = analysis_of(score, np.where(melody, Role.MELODY, Role.ACCOMPANIMENT))
+    return melody_bytes(analysis, ExtractOptions(**options), ".musicxml")
 
 
 def heard(score):
@@ -200,7 +201,7 @@ def test_chords_overlaps_and_inner_voices_leave_the_top_line():
 
 def test_no_notes_give_bars_of_rest():
     assert texts(score_of("r:16"), "//multiple-rest") == ["3"]
-    assert len(loads(melody_part(score_of("C4"), np.array([]))).notes) == 0
+    assert len(loads(part(score_of("C4"), False)).notes) == 0
 
 
 def test_midi_gets_the_key_of_its_notes_and_follows_a_modulation():
@@ -243,7 +244,7 @@ def test_lyrics_title_and_tempo_are_written_as_text():
 
 def test_a_hymn_s_words_reach_the_tune_from_another_voice():
     score = replace(score_of("E5 D5", "C4 B3"), lyrics=(Lyric(0, "A", 1, True), Lyric(1, "men", 1)))
-    assert [lyric.text for lyric in loads(melody_part(spelled(score), score.notes.part == 0)).lyrics] == [
+    assert [lyric.text for lyric in loads(part(score, score.notes.part == 0)).lyrics] == [
         "A",
         "men",
     ]
@@ -258,7 +259,7 @@ def test_grace_notes_keep_their_order_and_slurs_their_span():
 def test_first_violin_parts_come_back_note_for_note(corpora):
     for path in random.Random(0).sample(sorted(corpora.glob("quartets/kern/*/*.krn")), 8):
         score = load(path)
-        data = melody_part(spelled(score), score.notes.part == 0)
+        data = part(score, score.notes.part == 0)
         assert_well_written(data)
         written = {(onset, pitch) for onset, _, pitch in heard(loads(data))}
         source = {(onset, pitch) for onset, _, pitch in heard(score.select(score.notes.part == 0))}

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from melodicity.cli.common import BlindOption, File, MethodOption, ModelOption, Output, analyze_file
+from melodicity.cli.extract_options import ForceOption, WrittenOrderOption
 
 
 class MoodName(StrEnum):
@@ -22,13 +23,16 @@ def enhance(
     mood: Annotated[
         MoodName, typer.Option("--mood", case_sensitive=False, help="How to play it.")
     ] = MoodName.NEUTRAL,
+    written_order: WrittenOrderOption = False,
+    force: ForceOption = False,
     method: MethodOption = None,
     model: ModelOption = None,
     blind: BlindOption = False,
 ) -> None:
     """Write MIDI with the tune brought forward, played in a mood."""
     from melodicity.outputs.enhance import enhance as write_enhanced
-    from melodicity.outputs.extract import check_midi_target
+    from melodicity.outputs.paths import check_midi_target
 
-    check_midi_target(output, inputs=[file, model])
-    write_enhanced(analyze_file(file, method, model, blind), output, mood=mood.value)
+    check_midi_target(output, inputs=[file, model], force=force)
+    analysis = analyze_file(file, method, model, blind)
+    write_enhanced(analysis, output, mood=mood.value, written_order=written_order, force=force)

@@ -5,19 +5,34 @@ from typing import Annotated
 
 import typer
 
-from melodicity.cli.common import BlindOption, File, MethodOption, ModelOption, analyze_file
+from melodicity.cli.common import BlindOption, File, MethodOption, ModelOption, analyze_file, warn
+from melodicity.cli.extract_options import (
+    ForceOption,
+    GuideOption,
+    KaraokeOption,
+    RangeOption,
+    SingleLineOption,
+    TransposeOption,
+    WithDoublingsOption,
+    WrittenOrderOption,
+)
+
+_MELODY_HELP = "The melody: .mid, or .musicxml, .xml or .mxl for one staff."
+_REST_HELP = "All other notes: .mid, or MusicXML if FILE is."
 
 
 def extract(
     file: File,
-    output: Annotated[
-        Path,
-        typer.Option("--output", "-o", help="The melody: .mid, or .musicxml, .xml or .mxl for one staff."),
-    ],
-    rest: Annotated[Path | None, typer.Option("--rest", help="A MIDI file for all other notes.")] = None,
-    with_doublings: Annotated[
-        bool, typer.Option("--with-doublings", help="Count instruments that double the melody as melody.")
-    ] = False,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help=_MELODY_HELP)] = None,
+    rest: Annotated[Path | None, typer.Option("--rest", help=_REST_HELP)] = None,
+    with_doublings: WithDoublingsOption = False,
+    karaoke: KaraokeOption = False,
+    guide: GuideOption = False,
+    transpose: TransposeOption = 0,
+    range: RangeOption = None,
+    single_line: SingleLineOption = False,
+    written_order: WrittenOrderOption = False,
+    force: ForceOption = False,
     method: MethodOption = None,
     model: ModelOption = None,
     blind: BlindOption = False,
@@ -25,5 +40,19 @@ def extract(
     """Write the tune alone, and everything but the tune."""
     from melodicity.outputs import extract as writer
 
-    writer.check_targets(output, rest, inputs=[file, model])
-    writer.extract(analyze_file(file, method, model, blind), output, rest=rest, with_doublings=with_doublings)
+    writer.ExtractOptions(transpose=transpose, range=range)  # refuses a mistake before the work begins
+    writer.check_targets(output, rest, inputs=[file, model], force=force)
+    notices = writer.extract(
+        analyze_file(file, method, model, blind),
+        output,
+        rest=rest,
+        with_doublings=with_doublings,
+        karaoke=karaoke,
+        guide=guide,
+        transpose=transpose,
+        range=range,
+        single_line=single_line,
+        written_order=written_order,
+        force=force,
+    )
+    warn(notices, file)

@@ -1,4 +1,4 @@
-"""The options that `extract` and `batch` share: one for each field of `ExtractOptions`."""
+"""Options of the commands that write music: one for each field of `ExtractOptions`, and `--force`."""
 
 from typing import Annotated
 
@@ -30,4 +30,8 @@ SingleLineOption = Annotated[
 ]
 WrittenOrderOption = Annotated[
     bool, typer.Option("--written-order", help="In MIDI made from notation, do not play repeats and jumps.")
+]
+ForceOption = Annotated[
+    bool,
+    typer.Option("--force", help="Replace the output even if it holds labels, or another kind of score."),
 ]

@@ -1,63 +1,90 @@
 """`annotate`: an analysis written into the user's score, or as labels. The extension chooses which."""
 
-from pathlib import Path
-
 from melodicity.analysis import Analysis
-from melodicity.errors import UsageError
-from melodicity.files import StrPath, check_output, write_atomically
 from melodicity.formats import FORMAT_OF_SUFFIX
-from melodicity.outputs.paths import input_paths
+from melodicity.outputs import paths
+from melodicity.outputs.paths import Inputs, Target
+from melodicity.outputs.playing import as_played
 
-__all__ = ["annotate", "annotation_bytes", "check_target"]
+__all__ = ["annotate", "annotation_bytes", "annotation_suffixes", "check_target"]
 
 _KINDS = {**FORMAT_OF_SUFFIX, ".dez": "dezrann", ".csv": "labels"}
-_SCORES = {"musicxml": "MusicXML", "kern": "kern"}
+_COLOURED = {"musicxml": ("MusicXML", ".musicxml"), "kern": ("kern", ".krn")}
+"""The formats whose notes can be coloured, each with its name and its usual extension."""
 
 
-def annotate(analysis: Analysis, path: StrPath) -> None:
-    """Write the roles to `path`, by its extension.
+def annotate(
+    analysis: Analysis,
+    path: Target,
+    *,
+    written_order: bool = False,
+    format: str | None = None,
+    force: bool = False,
+) -> None:
+    """Write the role of every note.
 
-    .musicxml, .xml, .mxl and .krn give the analysed file itself with its notes coloured, so it must be in
-    that format. From any format, .mid gives a track per role, .dez Dezrann labels for the layers and
-    textures, and .csv labels for `train`.
+    Parameters
+    ----------
+    analysis : Analysis
+        From `analyze`.
+    path : path or binary file
+        Its extension chooses the output. .musicxml, .xml, .mxl and .krn give the analysed file itself with
+        its notes coloured, so that must be in the same format. From any format, .mid gives a track for each
+        role, .dez Dezrann labels for the layers and textures, and .csv a label file to correct.
+    written_order : bool
+        In MIDI made from notation, do not play the repeats and jumps.
+    format : str, optional
+        In place of the extension, for a file that has none, such as an `io.BytesIO`. By default, "mid".
+    force : bool
+        Replace the file even if it holds other labels, or a score in another format.
+
+    Raises
+    ------
+    UsageError
+        If this music cannot be annotated in the format that the extension asks for.
+    OutputError
+        If the file cannot be written, is the analysed file, or needs `force`.
+
+    Examples
+    --------
+    >>> analysis = melodicity.analyze("quartet.krn")
+    >>> melodicity.annotate(analysis, "roles.mid")
+    >>> melodicity.load("roles.mid").parts[0].name
+    'melody'
     """
-    inputs = input_paths(analysis)
-    check_target(path, inputs=inputs)
-    write_atomically(path, annotation_bytes(analysis, path), inputs=inputs)
+    inputs = paths.input_paths(analysis)
+    kind = check_target(path, inputs=inputs, format=format, force=force)
+    data = annotation_bytes(analysis, path, written_order=written_order, format=format)
+    if (
+        kind in ("labels", "dezrann")
+        and not force
+        and _holds_corrections(paths.existing_bytes(path), data, kind)
+    ):
+        raise paths.refusal(paths.name_of(path), "holds other labels, which may be your corrections")
+    paths.write(path, data, inputs=inputs)
 
 
-def annotation_bytes(analysis: Analysis, path: StrPath) -> bytes:
+def annotation_suffixes(analysis: Analysis) -> tuple[str, ...]:
+    """One extension for each kind of annotation that this music can be given."""
+    source = analysis.score.source
+    own = _COLOURED[source.format][1:] if source and source.format in _COLOURED else ()
+    return (*own, ".mid", ".dez", ".csv")
+
+
+def annotation_bytes(
+    analysis: Analysis, path: Target, *, written_order: bool = False, format: str | None = None
+) -> bytes:
     """The file that `annotate` would write at `path`."""
-    source, kind = analysis.score.source, _kind(path)
-    if kind in _SCORES and (source is None or source.format != kind):
-        own = {"musicxml": ".musicxml, ", "kern": ".krn, "}.get(source.format if source else "", "")
-        raise UsageError(
-            f"{path}: only a {_SCORES[kind]} file can be coloured as {_SCORES[kind]}; "
-            f"this music can be annotated as {own}.mid, .dez or .csv"
-        )
-    return _contents(analysis, kind, Path(path))
-
-
-def check_target(path: StrPath, *, inputs: list[StrPath | None]) -> str:
-    """Refuse a path that cannot take an annotation, and otherwise say what kind it asks for."""
-    check_output(path, inputs=inputs)
-    return _kind(path)
-
-
-def _kind(path: StrPath) -> str:
-    kind = _KINDS.get(Path(path).suffix.lower())
-    if kind not in (*_SCORES, "midi", "dezrann", "labels"):
-        raise UsageError(f"{path}: the name must end in .musicxml, .xml, .mxl, .krn, .mid, .dez or .csv")
-    return kind
-
-
-def _contents(analysis: Analysis, kind: str, path: Path) -> bytes:
-    score, roles = analysis.score, analysis.note_roles
+    score, roles, kind = analysis.score, analysis.note_roles, _kind(path, format)
+    if kind in _COLOURED and (score.source is None or score.source.format != kind):
+        name, (*others, last) = _COLOURED[kind][0], annotation_suffixes(analysis)
+        choices = f"this music can be annotated as {', '.join(others)} or {last}"
+        raise paths.wrong_name(path, f"only a {name} file can be coloured as {name}; {choices}")
     # Each writer is imported only when it is needed, to start fast.
     if kind == "musicxml":
         from melodicity.formats.musicxml.writer.colouring import coloured_musicxml
 
-        return coloured_musicxml(score, roles, compressed=path.suffix.lower() == ".mxl")
+        return coloured_musicxml(score, roles, compressed=paths.suffix_of(path, format) == ".mxl")
     if kind == "kern":
         from melodicity.formats.kern.colouring import coloured_kern
 
@@ -65,11 +92,36 @@ def _contents(analysis: Analysis, kind: str, path: Path) -> bytes:
     if kind == "midi":
         from melodicity.formats.midi.writer.role_tracks import role_tracks
 
-        return role_tracks(score, roles)
+        played, written = as_played(score, written_order=written_order)
+        return role_tracks(played, roles[written])
     if kind == "dezrann":
         from melodicity.outputs.annotate.dezrann import dezrann_labels
 
         return dezrann_labels(analysis)
     from melodicity.formats.labels import label_bytes
 
-    return label_bytes(score, roles, analysis.bar_roles, analysis.part_roles, path)
+    return label_bytes(score, roles, analysis.bar_roles, analysis.part_roles, paths.name_of(path))
+
+
+def check_target(path: Target, *, inputs: Inputs, format: str | None = None, force: bool = False) -> str:
+    """Refuse a target that cannot take an annotation, and otherwise say what kind it asks for."""
+    paths.check_writable(path, inputs=inputs)
+    kind = _kind(path, format)
+    paths.check_kind(path, kind, force=force)
+    return kind
+
+
+def _kind(path: Target, format: str | None) -> str:
+    kind = _KINDS.get(paths.suffix_of(path, format))
+    if kind not in (*_COLOURED, "midi", "dezrann", "labels"):
+        raise paths.wrong_name(path, "the name must end in .musicxml, .xml, .mxl, .krn, .mid, .dez or .csv")
+    return kind
+
+
+def _holds_corrections(existing: bytes, new: bytes, kind: str) -> bool:
+    """Whether replacing a file of labels could lose a person's work."""
+    if not existing.strip() or existing == new:
+        return False
+    from melodicity.outputs.annotate.dezrann import is_edited
+
+    return kind == "labels" or is_edited(existing)

@@ -1,6 +1,7 @@
 """Labels for Dezrann (dezrann.net), the annotation platform of Soum-Fontez et al.'s lab."""
 
 import json
+import zlib
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -52,9 +53,26 @@ def dezrann_labels(analysis: Analysis) -> bytes:
         {"filter": {"type": str(role).title()}, "style": {"color": ROLE_COLOURS[role]}}
         for role in MELODIC_LAYER
     ]
-    meta = {"title": score.title, "producer": f"melodicity, method {analysis.method.name}", "layout": layout}
-    rows = ",\n".join(map(json.dumps, sorted(labels, key=lambda label: label["start"])))
+    labels.sort(key=lambda label: label["start"])
+    producer = f"melodicity, method {analysis.method.name}"
+    meta = {"title": score.title, "producer": producer, "checksum": _checksum(labels), "layout": layout}
+    rows = ",\n".join(map(json.dumps, labels))
     return f'{{"meta": {json.dumps(meta)},\n"labels": [\n{rows}\n]}}\n'.encode()
+
+
+def is_edited(data: bytes) -> bool:
+    """Whether a file holds Dezrann labels other than just those that `dezrann_labels` put there."""
+    try:
+        contents = json.loads(data)
+        return bool(contents["labels"]) and contents.get("meta", {}).get("checksum") != _checksum(
+            contents["labels"]
+        )
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return False
+
+
+def _checksum(labels: list[Label]) -> int:
+    return zlib.crc32(json.dumps(labels, sort_keys=True).encode())
 
 
 def _runs(score: Score, of_bar: list[Any]) -> Iterator[tuple[Any, Label]]:

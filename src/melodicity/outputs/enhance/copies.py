@@ -1,13 +1,11 @@
 """Copies of the melody on other instruments and in other octaves."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from melodicity.formats.midi.events import (
     BANK,
-    BEND,
     CONTROL,
     DRUM_CHANNEL,
     EXPRESSION,
@@ -15,39 +13,14 @@ from melodicity.formats.midi.events import (
     TRACK_NAME,
     VOLUME,
 )
-from melodicity.formats.midi.writer import Messages
+from melodicity.formats.midi.writer import Messages, Played
+from melodicity.formats.midi.writer.controllers import pedal_of, wheel_of
 from melodicity.outputs.enhance.moods import Copy
 from melodicity.outputs.enhance.rules import scaled_velocity
 from melodicity.score import Score
 from melodicity.score.instruments import PROGRAM_NAMES
 
-_PLAYABLE = (28, 103)
-_TUNING_CONTROLLERS = (
-    6,
-    38,
-    98,
-    99,
-    100,
-    101,
-)  # they set the range of the pitch wheel, and any transposition
-
-
-@dataclass(frozen=True, eq=False)
-class Played:
-    """The notes of a score as they will be written, row for row."""
-
-    track: np.ndarray
-    channel: np.ndarray
-    start: np.ndarray
-    end: np.ndarray
-    pitch: np.ndarray
-    velocity: np.ndarray
-
-    def __getitem__(self, rows: Any) -> "Played":
-        return Played(*(getattr(self, column.name)[rows] for column in fields(self)))
-
-    def messages(self) -> Messages:
-        return Messages.notes(**vars(self))
+_PLAYABLE = (28, 103)  # E1 to G7; a copy that would leave this range stays in the melody's octave
 
 
 def with_copies(
@@ -69,27 +42,24 @@ def with_copies(
     level = score.notes.level
     gain = score.notes.gain[tune] + max(np.median(level) - np.median(level[tune]), 0)
     own_program = np.bincount(np.maximum(score.notes.program[tune], 0)).argmax()
-    wheel = _pitch_wheel(line, settings, port)
-    for track, copy in enumerate(copies, len(port)):
+    controllers = wheel_of(line, settings, port) + pedal_of(line, settings, port)
+    for number, copy in enumerate(copies):
         program = PROGRAM_NAMES.index(copy.instrument)
-        pitch = line.pitch + 12 * (copy.octaves or -int(program == own_program))
-        pitch = np.where((pitch >= _PLAYABLE[0]) & (pitch <= _PLAYABLE[1]), pitch, line.pitch)
+        shift = 12 * (copy.octaves or -int(program == own_program))
+        pitch = score.notes.pitch[tune]
+        shifts = shift * ((pitch + shift >= _PLAYABLE[0]) & (pitch + shift <= _PLAYABLE[1]))
+        added = replace(line, note=line.note + (number + 1) * len(score.notes))
         if free:
-            channel = free.pop()
-            notes = Messages.notes(
-                track=track,
-                channel=channel,
-                start=line.start,
-                end=line.end,
-                pitch=pitch,
-                velocity=scaled_velocity(line.velocity, gain + copy.level),
-            )
+            track, channel = len(port) + number, free.pop()
+            velocity = scaled_velocity(line.velocity, gain + copy.level)
+            added = replace(added, pitch=pitch + shifts, velocity=velocity)
             settings = settings[settings.channel != channel] + _new_track(
                 track, channel, program, line.start[0]
             )
-            settings += replace(wheel, status=wheel.status & 0xF0 | channel).on_track(track) + notes
+            settings += (controllers + added.messages()).on_track(track).on_channel(channel)
         elif copy.octaves:
-            added = replace(line, pitch=pitch, velocity=scaled_velocity(line.velocity, copy.level))
+            velocity = scaled_velocity(line.velocity, copy.level)
+            added = replace(added, pitch=np.clip(line.pitch + shifts, 0, 127), velocity=velocity)
             settings += added[~_clashes(added, played)].messages()
     return settings
 
@@ -101,30 +71,6 @@ def _new_track(track: int, channel: int, program: int, first_note: int) -> Messa
         + Messages.of(track, first_note, CONTROL + channel, [BANK, VOLUME, EXPRESSION], [0, 127, 127])
         + Messages.of(track, first_note, PROGRAM + channel, program)
     )
-
-
-def _pitch_wheel(line: Played, settings: Messages, port: np.ndarray) -> Messages:
-    """What bends the melody, from whichever channel has it, so that a copy stays in tune."""
-    lead = port[line.track] * 16 + line.channel
-    place = np.where(settings.channel >= 0, port[settings.track] * 16 + settings.channel, -1)
-    is_tuning = (settings.status & 0xF0 == CONTROL) & np.isin(settings.first, _TUNING_CONTROLLERS)
-    tuning = settings[is_tuning & (place == np.bincount(lead).argmax())]
-    is_bend = (settings.status & 0xF0 == BEND) & np.isin(place, lead)
-    if not is_bend.any():
-        return tuning
-    span = max(settings.tick.max(), line.start.max()) + 1
-    moment = place[is_bend] * span + settings.tick[is_bend]
-    order = np.argsort(moment, kind="stable")
-    bends, moment = settings[is_bend][order], moment[order]
-    leading = lead[np.maximum(np.searchsorted(line.start, bends.tick, side="right") - 1, 0)]
-    # Where the melody changes channel, the wheel jumps to where that channel has it.
-    moves = np.flatnonzero(np.diff(lead)) + 1
-    latest = np.searchsorted(moment, lead[moves] * span + line.start[moves], side="right") - 1
-    known = (latest >= 0) & (moment[latest] // span == lead[moves])
-    jumps = Messages.of(
-        0, line.start[moves], BEND, bends.first[latest] * known, np.where(known, bends.second[latest], 64)
-    )
-    return tuning + bends[moment // span == leading] + jumps
 
 
 def _clashes(added: Played, played: Played) -> np.ndarray:

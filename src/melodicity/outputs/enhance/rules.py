@@ -9,8 +9,7 @@ import numpy as np
 
 from melodicity.outputs.enhance.moods import MOODS, Mood
 from melodicity.score import Score, Tempo
-from melodicity.score.lines import top_lines
-from melodicity.theory.phrases import Lines, find_phrases
+from melodicity.theory.phrases import TopLines, phrase_ends
 
 # What each rule does at strength 1.
 _ARCH_STRETCH, _ARCH_DECIBELS = 0.12, 3.0  # between the middle of a phrase and its ends
@@ -19,7 +18,6 @@ _PUNCTUATION_STRETCH, _PUNCTUATION_SECONDS = 0.06, 0.08
 _DECIBELS_PER_OCTAVE = 3.0
 _RITARDANDO_SECONDS, _RITARDANDO_STEPS = 4.0, 16
 
-_FEWEST_PHRASE_NOTES = 3
 _FULL_ARCH_SECONDS = 3.0  # a shorter phrase gets a flatter arch
 _SHORTNESS = ((0.03, 0.2, 0.6), (0, 1, 0))  # by a note's length in seconds
 _UNDER_DRUMS = 0.5  # a drum kit sounds unsteady with as much rubato as a soloist takes
@@ -45,8 +43,8 @@ class Tune:
     def of(cls, score: Score, melody: np.ndarray) -> "Tune":
         notes = score.notes[melody]
         merged = replace(score, notes=replace(notes, part=np.zeros_like(notes.part)), source=None)
-        line = Lines.of(merged)
-        ends = _phrase_ends(line)
+        line = TopLines.of(merged)
+        ends = phrase_ends(line)
         phrase = np.cumsum(ends) - ends
         start = line.onset[np.roll(ends, 1)][phrase]
         length = (line.onset + line.span)[ends][phrase] - start
@@ -54,7 +52,7 @@ class Tune:
         position = np.clip((line.onset + line.span / 2 - start) / length, 0, 1)
         height = np.minimum((seconds(start + length) - seconds(start)) / _FULL_ARCH_SECONDS, 1)
         return cls(
-            rows=np.flatnonzero(melody)[top_lines(merged)[0]],
+            rows=np.flatnonzero(melody)[line.rows],
             onset=line.onset,
             span=line.span,
             shortness=np.interp(seconds(line.onset + line.span) - line.start, *_SHORTNESS),
@@ -66,13 +64,6 @@ class Tune:
         """The value of the note that leads at each time, or 0 where the tune rests."""
         note = np.searchsorted(self.onset, time + 1e-9, side="right") - 1
         return np.append(values, 0)[note] * (time < np.append(self.onset + self.span, 0)[note] - 1e-9)
-
-
-def _phrase_ends(line: Lines) -> np.ndarray:
-    """A player breathes at every break, but not after a mere note or two."""
-    phrase = np.searchsorted(find_phrases(line).onset, line.onset, side="right")
-    is_last = np.diff(phrase, append=-1) != 0
-    return ~line.goes_on | (is_last & (np.bincount(phrase)[phrase] >= _FEWEST_PHRASE_NOTES))
 
 
 def shape_tempo(score: Score, tune: Tune, mood: Mood) -> Tempo:

@@ -1,107 +1,137 @@
-"""`extract`: the tune alone, and everything else."""
+"""`extract`: the tune alone, and everything else.
 
-from dataclasses import replace
-from functools import cache
-from pathlib import Path
-
-import numpy as np
+`arrangement` decides which notes go where and at what pitch, with the help of `karaoke`, `line` and
+`octaves`. `contents` turns that into files, and `objects` into the objects of other libraries.
+"""
 
 from melodicity.analysis import Analysis
 from melodicity.errors import OutputError, UsageError
-from melodicity.files import StrPath, check_output, write_atomically
+from melodicity.files import same_file
 from melodicity.formats import FORMAT_OF_SUFFIX
-from melodicity.formats.midi.writer import Performance, perform
+from melodicity.outputs import paths
+from melodicity.outputs.extract.contents import melody_bytes, notices, rest_bytes, rest_suffixes
+from melodicity.outputs.extract.objects import extract_as
 from melodicity.outputs.options import ExtractOptions
-from melodicity.outputs.paths import input_paths
-from melodicity.score import Role, Score
+from melodicity.outputs.paths import Inputs, Target
+
+__all__ = [
+    "ExtractOptions",
+    "check_targets",
+    "extract",
+    "extract_as",
+    "melody_bytes",
+    "notices",
+    "rest_bytes",
+    "rest_suffixes",
+]
 
 
 def extract(
-    analysis: Analysis, path: StrPath, *, rest: StrPath | None = None, with_doublings: bool = False
-) -> None:
-    """Write the melody as MIDI, or as a one-staff MusicXML part if `path` ends in .musicxml, .xml or .mxl.
+    analysis: Analysis,
+    path: Target | None = None,
+    *,
+    rest: Target | None = None,
+    with_doublings: bool = False,
+    karaoke: bool = False,
+    guide: bool = False,
+    transpose: int = 0,
+    range: str | None = None,
+    single_line: bool = False,
+    written_order: bool = False,
+    format: str | None = None,
+    force: bool = False,
+) -> list[str]:
+    """Write the melody, everything but the melody, or both.
 
-    `rest` is a MIDI file for all other notes. `with_doublings` counts the notes that double the melody as
-    part of it, so that `rest` keeps nothing of the tune. One staff has no room for them: it gets the melody.
+    Parameters
+    ----------
+    analysis : Analysis
+        From `analyze`.
+    path : path or binary file, optional
+        For the melody: MIDI, or a one-staff part if the name ends in .musicxml, .xml or .mxl.
+    rest : path or binary file, optional
+        For all other notes: MIDI, or MusicXML if the analysed file is.
+    with_doublings : bool
+        Count the notes that double the melody as part of it, so that the rest keeps nothing of the tune.
+        A one-staff part or a single line has no room for them.
+    karaoke : bool
+        Take only the singer and what doubles the singer. Intros, solos and fills stay in the rest.
+    guide : bool
+        Keep the melody in the rest too, quietly.
+    transpose : int
+        Semitones by which both files move, with their keys and chord symbols. Drums stay.
+    range : str, optional
+        Such as "C4-C6". The melody is folded into it by octaves, a phrase at a time where that fits.
+    single_line : bool
+        Write a MIDI melody on one track, with no two notes overlapping.
+    written_order : bool
+        In MIDI made from notation, do not play the repeats and jumps.
+    format : {"mid", "musicxml", "mxl"}, optional
+        The format of the files that have no extension, such as an `io.BytesIO`. By default, MIDI.
+    force : bool
+        Replace a file even if it holds labels, or a score in another format.
+
+    Returns
+    -------
+    list of str
+        What the user should be told, such as that the file is a backing track already. Usually empty.
+
+    Raises
+    ------
+    UsageError
+        If an option or an extension makes no sense, or neither file is named.
+    OutputError
+        If a file cannot be written, is the analysed file, or needs `force`.
+
+    Examples
+    --------
+    >>> analysis = melodicity.analyze("song.mid")
+    >>> melodicity.extract(analysis, "tune.musicxml", rest="backing.mid", karaoke=True, transpose=-3)
+    []
+    >>> import io
+    >>> melodicity.extract(analysis, tune := io.BytesIO(), single_line=True, range="C4-C6")
+    []
+    >>> len(melodicity.load(tune.getvalue()).parts)
+    1
     """
-    score = analysis.score
-    inputs = input_paths(analysis)
-    check_targets(path, rest, inputs=inputs)
-    melody = melody_mask(analysis, with_doublings=with_doublings)
-    performance = cache(lambda: perform(score))
-    if _format_of(path) == "midi":
-        files = {path: _midi(score, performance(), melody)}
-    else:
-        files = {path: _musicxml(analysis, compressed=Path(path).suffix.lower() == ".mxl")}
-    if rest is not None:
-        files[rest] = _midi(score, performance(), ~melody)
-    for target, data in files.items():
-        write_atomically(target, data, inputs=inputs)
+    options = ExtractOptions(with_doublings, karaoke, guide, transpose, range, single_line, written_order)
+    inputs = paths.input_paths(analysis)
+    check_targets(path, rest, inputs=inputs, format=format, force=force)
+    # Both files are made before either is written, so that an error leaves neither.
+    files = [
+        (target, contents(analysis, options, paths.suffix_of(target, format)))
+        for target, contents in ((rest, rest_bytes), (path, melody_bytes))
+        if target is not None
+    ]
+    for target, data in files:
+        paths.write(target, data, inputs=inputs)
+    return notices(analysis, options)
 
 
-def melody_bytes(analysis: Analysis, options: ExtractOptions, suffix: str = ".mid") -> bytes:
-    """The file that `extract` writes for the melody under a name that ends in `suffix`."""
-    if FORMAT_OF_SUFFIX[suffix.lower()] == "musicxml":
-        return _musicxml(analysis, compressed=suffix.lower() == ".mxl")
-    return melody_midi(analysis, with_doublings=options.with_doublings or options.karaoke)
+def check_targets(
+    path: Target | None,
+    rest: Target | None,
+    *,
+    inputs: Inputs,
+    format: str | None = None,
+    force: bool = False,
+) -> None:
+    """Refuse bad outputs before any work is done."""
+    if path is None and rest is None:
+        raise UsageError("name a file for the melody (-o), for the rest (--rest), or for each")
+    for target, what in ((path, "melody"), (rest, "rest")):
+        if target is not None:
+            paths.check_writable(target, inputs=inputs)
+            kind = FORMAT_OF_SUFFIX.get(paths.suffix_of(target, format))
+            if kind not in ("midi", "musicxml"):
+                raise paths.wrong_name(target, f"the {what} can be written as .mid, .musicxml, .xml or .mxl")
+            paths.check_kind(target, kind, force=force)
+    if path is not None and rest is not None:
+        names = paths.name_of(path), paths.name_of(rest)
+        if path is rest or (all(names) and same_file(*names)):
+            raise OutputError(f"{names[1] or 'the output'}: the melody and the rest need a file each")
 
 
-def rest_bytes(analysis: Analysis, options: ExtractOptions, suffix: str = ".mid") -> bytes:
-    """The file that `extract` writes for all other notes under a name that ends in `suffix`."""
-    taken = melody_mask(analysis, with_doublings=options.with_doublings or options.karaoke)
-    return _midi(analysis.score, perform(analysis.score), ~taken)
-
-
-def melody_mask(analysis: Analysis, *, with_doublings: bool = False) -> np.ndarray:
-    return np.isin(analysis.note_roles, [Role.MELODY, Role.DOUBLING] if with_doublings else [Role.MELODY])
-
-
-def melody_midi(analysis: Analysis, *, with_doublings: bool = False) -> bytes:
-    """The MIDI file that `extract` writes for the melody."""
-    return _midi(
-        analysis.score, perform(analysis.score), melody_mask(analysis, with_doublings=with_doublings)
-    )
-
-
-def check_targets(path: StrPath, rest: StrPath | None, *, inputs: list[StrPath | None]) -> None:
-    """Refuse bad output paths before anything is written to either."""
-    check_output(path, inputs=inputs)
-    if _format_of(path) not in ("midi", "musicxml"):
-        raise UsageError(f"{path}: the melody can be written as .mid, .musicxml, .xml or .mxl")
-    if rest is not None:
-        check_midi_target(rest, inputs=inputs)
-        melody, others = Path(path), Path(rest)
-        if melody.resolve() == others.resolve() or (
-            melody.exists() and others.exists() and melody.samefile(others)
-        ):
-            raise OutputError(f"{rest}: the melody and the rest need a file each")
-
-
-def check_midi_target(path: StrPath, *, inputs: list[StrPath | None]) -> None:
-    check_output(path, inputs=inputs)
-    if _format_of(path) != "midi":
-        raise UsageError(f"{path}: this output is MIDI, so its name must end in .mid")
-
-
-def _format_of(path: StrPath) -> str | None:
-    """A name with no extension, such as /dev/null, gets MIDI."""
-    return FORMAT_OF_SUFFIX.get(Path(path).suffix.lower() or ".mid")
-
-
-def _midi(score: Score, performance: Performance, notes: np.ndarray) -> bytes:
-    chosen = performance.only(notes)
-    if not (score.source and score.source.format == "midi"):  # a MIDI source keeps its track numbers
-        messages = chosen.messages
-        sounding = np.isin(messages.track, np.append(0, messages.track[messages.is_note]))
-        chosen = replace(chosen, messages=messages[sounding])
-    return chosen.to_bytes()
-
-
-def _musicxml(analysis: Analysis, *, compressed: bool) -> bytes:
-    # Imported here to spare MIDI output the wait for lxml.
-    from melodicity.formats.musicxml import mxl
-    from melodicity.formats.musicxml.writer import melody_part
-    from melodicity.theory.spelling import spelled
-
-    part = melody_part(spelled(analysis.score), melody_mask(analysis))
-    return mxl.pack(part) if compressed else part
+def melody_midi(analysis: Analysis) -> bytes:
+    """The MIDI file that `extract` writes for the melody by default."""
+    return melody_bytes(analysis, ExtractOptions())

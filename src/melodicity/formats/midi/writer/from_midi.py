@@ -6,13 +6,22 @@ from melodicity.formats.midi import read_events
 from melodicity.formats.midi.events import KEY_PRESSURE, NOTE_OFF, is_possible
 from melodicity.formats.midi.pairing import NO_ROW
 from melodicity.formats.midi.timing import read_clock
-from melodicity.formats.midi.writer.messages import Messages, Performance
-from melodicity.score import Source
+from melodicity.formats.midi.writer.messages import Messages
+from melodicity.formats.midi.writer.performance import Performance
+from melodicity.score import Score
 
 
-def from_midi(source: Source) -> Performance:
+def is_from_midi(score: Score) -> bool:
+    return score.source is not None and score.source.format == "midi"
+
+
+def from_midi(score: Score, chosen: np.ndarray) -> Performance:
+    """The notes in the mask `chosen`, and all that belongs to no note, in the order of the file."""
+    source = score.source
+    assert source is not None
     events = read_events(source.data)
-    on, off, end = source.place.T
+    note = source.note[chosen[source.note]]
+    on, off, end = source.place[chosen[source.note]].T
     payload = np.empty(len(events), object)
     other = events.status >= KEY_PRESSURE
     for row, contents in events.payloads.items():
@@ -30,10 +39,10 @@ def from_midi(source: Source) -> Performance:
         events.status[on],
         events.first[on],
         events.second[on],
-        note=source.note,
+        note=note,
     )
     off_status = np.where(has_off, events.status[off], NOTE_OFF + events.channel[on])
-    offs = Messages.of(ons.track, end, off_status, ons.first, events.second[off] * has_off, note=source.note)
+    offs = Messages.of(ons.track, end, off_status, ons.first, events.second[off] * has_off, note=note)
     off_place = np.where(has_off, off, np.where(end > ons.tick, -1, on))
     order = np.argsort(np.concatenate((np.flatnonzero(other), on, off_place)), kind="stable")
     return Performance(

@@ -1,7 +1,6 @@
 """MIDI messages for a score that has none of its own."""
 
 from fractions import Fraction
-from itertools import count
 
 import numpy as np
 
@@ -12,60 +11,65 @@ from melodicity.formats.midi.events import (
     KEY,
     LYRIC,
     METRE,
-    PORT,
     PROGRAM,
     TRACK_NAME,
     VOLUME,
 )
 from melodicity.formats.midi.timing import Clock
-from melodicity.formats.midi.writer.messages import Messages, Performance
+from melodicity.formats.midi.writer.messages import NO_NOTE, Messages, Played
+from melodicity.formats.midi.writer.performance import Performance
+from melodicity.formats.midi.writer.sounding import with_own_programs
 from melodicity.score import Bars, Score
 
-_DIVISIONS = (480, 1440, 3360, 10080)
+_DIVISIONS = (480, 1440, 3360, 10080)  # ticks per quarter note, for ever rarer tuplets
 _MOST_TICKS = 10**7  # some readers refuse more
 _GRACE_LENGTH = 1 / 12  # quarter notes
 _DRUMS = 128  # in place of a program
 _MELODIC_CHANNELS = [channel for channel in range(16) if channel != DRUM_CHANNEL]
 
 
-def from_notation(score: Score) -> Performance:
+def from_notation(score: Score, chosen: np.ndarray, all_lyrics: bool) -> Performance:
     """Track 0 has the title, tempo, metre and key. Each part has a track for each of its instruments."""
-    notes = score.notes
     division = _division(score)
 
     def ticks(quarters: np.ndarray) -> np.ndarray:
         return np.rint(np.multiply(quarters, division)).astype(np.int64)
 
+    rows, notes = np.flatnonzero(chosen), score.notes[chosen]
     start = ticks(notes.onset)
     end = np.maximum(ticks(np.where(notes.duration > 0, notes.end, notes.onset + _GRACE_LENGTH)), start + 1)
-    voice = notes.part * (_DRUMS + 1) + np.where(notes.pitched, np.maximum(notes.program, 0), _DRUMS)
-    layer = _layers(voice.astype(np.int64) * 128 + notes.pitch, start, end)
-    strands, strand = np.unique(layer * (voice.max(initial=0) + 1) + voice, return_inverse=True)
-    part, program = np.divmod(strands % (voice.max(initial=0) + 1), _DRUMS + 1)
-    port, channel = _channels(program.tolist())
+    # A player is one part on one instrument. It has a track for each of its layers.
+    program_of_note = np.where(score.notes.pitched, np.maximum(score.notes.program, 0), _DRUMS)
+    player = score.notes.part.astype(np.int64) * (_DRUMS + 1) + program_of_note
+    players = player.max(initial=0) + 1
+    layered = _layers(player[rows] * 128 + notes.pitch, start, end) * players + player[rows]
+    # Where there is room, silent players keep their channels, so that any two files can be played together.
+    silent = np.unique(player)
+    lanes = np.union1d(layered, silent[:0] if len(silent) > len(_MELODIC_CHANNELS) else silent)
+    part, program = np.divmod(lanes % players, _DRUMS + 1)
+    channel = _channels(program.tolist())
+    lane = np.searchsorted(lanes, layered)
+    used = np.unique(lane)
 
-    track = np.arange(1, len(strands) + 1)
-    messages = _conductor(score, ticks(score.bars.onset)) + Messages.tempi(
-        ticks(score.tempo.onset), score.tempo.qpm
-    )
-    messages += Messages.metas(track, 0, TRACK_NAME, [score.part_names[index].encode() for index in part])
-    if port.any():
-        messages += Messages.metas(track, 0, PORT, [bytes([number]) for number in port])
-    messages += Messages.of(track, 0, PROGRAM + channel, program % _DRUMS)
-    messages += Messages.of(track, 0, CONTROL + channel, VOLUME, DEFAULT_VOLUME)
+    messages = _conductor(score, ticks(score.bars.onset))
+    messages += Messages.tempi(ticks(score.tempo.onset), score.tempo.qpm)
+    messages += Messages.metas(used + 1, 0, TRACK_NAME, [score.part_names[p].encode() for p in part[used]])
+    messages += Messages.of(used + 1, 0, PROGRAM + channel[used], program[used] % _DRUMS)
+    messages += Messages.of(used + 1, 0, CONTROL + channel[used], VOLUME, DEFAULT_VOLUME)
+    track_of_note = np.zeros(len(score.notes), np.int64)
+    track_of_note[rows] = lane + 1
     sung, syllables = _lyrics(score)
-    messages += Messages.metas(track[strand[sung]], start[sung], LYRIC, syllables, sung)
-    messages += Messages.notes(
-        track=track[strand],
-        channel=channel[strand],
-        start=start,
-        end=end,
-        pitch=notes.pitch,
-        velocity=np.clip(notes.velocity, 1, 127),
-        note=np.arange(len(notes)),
-    )
+    sung_by = np.where(chosen[sung], sung, NO_NOTE)
+    lyrics = Messages.metas(track_of_note[sung], ticks(score.notes.onset[sung]), LYRIC, syllables, sung_by)
+    messages += lyrics[chosen[sung] | all_lyrics]
+    velocity = np.clip(notes.velocity, 1, 127)
+    messages += Played(lane + 1, channel[lane], start, end, notes.pitch, velocity, rows).messages()
+
+    sounds = np.unique(channel[used] * (_DRUMS + 1) + program[used])
+    shared = np.flatnonzero(np.bincount(sounds // (_DRUMS + 1)) > 1)
     clock = Clock(score.tempo, ticks(score.tempo.onset), np.full(1, division))
-    return Performance(messages, division, clock, np.append(0, port))
+    port = np.zeros(len(lanes) + 1, np.int64)
+    return Performance(with_own_programs(messages, score.notes.program, shared), division, clock, port)
 
 
 def _division(score: Score) -> int:
@@ -79,38 +83,40 @@ def _division(score: Score) -> int:
 
 
 def _layers(key: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """One track cannot hold a note inside a longer one of the same key, so such notes go a layer up."""
+    """A channel plays one note of a key at a time, so a note that starts during another goes a layer up.
+
+    Two voices in exact unison can stay together.
+    """
     layer = np.zeros(len(key), np.int64)
-    rows = np.lexsort((end, start, key))
-    reach = np.cumsum(np.diff(key[rows], prepend=0) != 0) * (end.max(initial=0) + 1) + end[rows]
+    offset = key * (end.max(initial=0) + 1)
+    rows = np.lexsort((-end, start, key))
     for _ in _MELODIC_CHANNELS:
-        inside = reach < np.maximum.accumulate(reach)
-        rows, reach = rows[inside], reach[inside]
+        first, last = (offset + start)[rows], (offset + end)[rows]
+        is_new = (np.diff(first, prepend=-1) != 0) | (np.diff(last, prepend=-1) != 0)
+        sounding_until = np.maximum.accumulate(np.append(0, last))[:-1]
+        rows = rows[(first < sounding_until)[is_new][np.cumsum(is_new) - 1]]
         layer[rows] += 1
     return layer
 
 
-def _channels(programs: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """The port and channel of each track. Tracks with one instrument share a channel once channels run out.
+def _channels(programs: list[int]) -> np.ndarray:
+    """The channel of each track. When channels run out, it shares one with the most similar instrument.
 
-    Many players ignore ports, so only a score with more than 15 instruments gets a second one.
+    A second port would give 16 more, but many players ignore ports.
     """
-    slot_of = {
-        program: slot for slot, program in enumerate(dict.fromkeys(p for p in programs if p != _DRUMS))
-    }
-    spare = count(len(slot_of))
-    places, seen = [], set()
+    instruments = list(dict.fromkeys(program for program in programs if program != _DRUMS))
+    channel_of = dict(zip(instruments, _MELODIC_CHANNELS, strict=False))
+    spare = _MELODIC_CHANNELS[len(instruments) :]
+    channels, seen = [], set()
     for program in programs:
         if program == _DRUMS:
-            places.append((0, DRUM_CHANNEL))
+            channels.append(DRUM_CHANNEL)
             continue
-        if program in seen and (slot := next(spare)) < len(_MELODIC_CHANNELS):
-            slot_of[program] = slot
+        if program in seen and spare:
+            channel_of[program] = spare.pop(0)
         seen.add(program)
-        port, index = divmod(slot_of[program], len(_MELODIC_CHANNELS))
-        places.append((port, _MELODIC_CHANNELS[index]))
-    ports, channels = np.array(places, np.int64).reshape(-1, 2).T
-    return ports, channels
+        channels.append(channel_of[min(channel_of, key=lambda other: abs(other - program))])
+    return np.array(channels, np.int64)
 
 
 def _conductor(score: Score, bar_ticks: np.ndarray) -> Messages:
@@ -137,7 +143,8 @@ def _metre(bars: Bars, bar: int) -> bytes:
         if (whole_notes * 2**finer).denominator == 1:
             beats, exponent = int(whole_notes * 2**finer), finer
             break
-    return bytes([min(max(beats, 1), 255), exponent, 24, 8])
+    clocks_per_click, thirty_seconds_per_quarter = 24, 8
+    return bytes([min(max(beats, 1), 255), exponent, clocks_per_click, thirty_seconds_per_quarter])
 
 
 def _lyrics(score: Score) -> tuple[np.ndarray, list[bytes]]:

@@ -1,30 +1,16 @@
-"""MIDI messages as columns, and their bytes."""
+"""MIDI messages as columns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from melodicity.formats.midi.events import (
-    DATA_BYTES,
-    END_OF_TRACK,
-    KEY_PRESSURE,
-    META,
-    NOTE_OFF,
-    NOTE_ON,
-    SYSEX,
-    TEMPO,
-    TEXT,
-    number_bytes,
-)
-from melodicity.formats.midi.timing import Clock
+from melodicity.formats.midi.events import KEY_PRESSURE, META, NOTE_OFF, NOTE_ON, SYSEX, TEMPO
 
 NO_NOTE = -1
-_LONGEST_DELTA = 2**28 - 1
-_RELEASE_VELOCITY = 64
+_RELEASE_VELOCITY = 64  # what a keyboard that cannot measure it sends
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +26,7 @@ class Messages:
     payload: np.ndarray
     """The bytes of a meta or system-exclusive event."""
     note: np.ndarray
-    """The row in `Score.notes` that the message belongs to, or `NO_NOTE`."""
+    """The row in `Score.notes` that the message belongs to, or `NO_NOTE`. Added notes count on from there."""
 
     @classmethod
     def of(
@@ -75,24 +61,6 @@ class Messages:
             0, tick[changes], TEMPO, [pace.to_bytes(3) for pace in microseconds[changes].tolist()]
         )
 
-    @classmethod
-    def notes(
-        cls,
-        *,
-        track: ArrayLike,
-        channel: ArrayLike,
-        start: np.ndarray,
-        end: np.ndarray,
-        pitch: np.ndarray,
-        velocity: np.ndarray,
-        note: ArrayLike = NO_NOTE,
-    ) -> "Messages":
-        """Notes of at least one tick. Releases come first, so that a repeated note is not cut short."""
-        offs = cls.of(
-            track, np.maximum(end, start + 1), np.add(NOTE_OFF, channel), pitch, _RELEASE_VELOCITY, note=note
-        )
-        return offs + cls.of(track, start, np.add(NOTE_ON, channel), pitch, velocity, note=note)
-
     def __len__(self) -> int:
         return len(self.tick)
 
@@ -119,67 +87,57 @@ class Messages:
     def is_meta(self, *kinds: int) -> np.ndarray:
         return (self.status == META) & np.isin(self.first, kinds)
 
+    def note_rows(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of each note's note-on and note-off, by rising `note`."""
+        on, off = np.flatnonzero(self.is_note_on), np.flatnonzero(self.is_note & ~self.is_note_on)
+        return on[np.argsort(self.note[on], kind="stable")], off[np.argsort(self.note[off], kind="stable")]
+
     def in_playing_order(self) -> "Messages":
         """At each tick, let notes end, then settings change, then notes start."""
-        ons = self.is_note_on
-        start = np.full(self.note.max(initial=0) + 2, -1)
-        start[self.note[ons]] = np.where(self.note[ons] == NO_NOTE, -1, self.tick[ons])
-        lasted = self.tick > start[self.note]
-        return self[np.argsort(np.select([~self.is_note, ons, lasted], [1, 2, 0], 3), kind="stable")]
+        on, off = self.note_rows()
+        turn = np.ones(len(self), np.int8)
+        turn[on] = 2
+        turn[off] = np.where(self.tick[off] > self.tick[on], 0, 3)  # a note with no length still ends last
+        return self[np.argsort(turn, kind="stable")]
 
     def on_track(self, track: int) -> "Messages":
         return replace(self, track=np.full(len(self), track))
 
+    def on_channel(self, channel: int) -> "Messages":
+        """For messages that all have a channel."""
+        return replace(self, status=self.status & 0xF0 | channel)
+
 
 @dataclass(frozen=True, eq=False)
-class Performance:
-    """Each note has its own note-on and note-off, so any choice of notes makes a well-formed file."""
+class Played:
+    """Notes as they will be written, one row each. Times are ticks."""
 
-    messages: Messages
-    division: int
-    clock: Clock
-    port: np.ndarray
-    """(tracks,) each port has 16 channels of its own."""
+    track: np.ndarray
+    channel: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    pitch: np.ndarray
+    velocity: np.ndarray
+    note: np.ndarray
+    """As in `Messages`."""
 
-    def only(self, notes: np.ndarray) -> "Performance":
-        """With the notes in a mask over `Score.notes`, and all that belongs to no note."""
-        return replace(self, messages=self.messages[np.append(notes, True)[self.messages.note]])
+    @classmethod
+    def of(cls, messages: Messages) -> "Played":
+        """The notes among `messages`, by rising `note`."""
+        on, off = messages.note_rows()
+        ons = messages[on]
+        return cls(ons.track, ons.channel, ons.tick, messages.tick[off], ons.first, ons.second, ons.note)
 
-    def to_bytes(self) -> bytes:
-        """A standard MIDI file of the tracks that have messages."""
-        messages = self.messages[np.lexsort((self.messages.tick, self.messages.track))]
-        bounds = np.flatnonzero(np.diff(messages.track, prepend=-1, append=-1)).tolist()
-        tracks = [_track_bytes(messages[start:stop]) for start, stop in pairwise(bounds)]
-        header = b"".join(number.to_bytes(2) for number in (len(tracks) > 1, len(tracks), self.division))
-        return _chunk(b"MThd", header) + b"".join(_chunk(b"MTrk", track) for track in tracks)
+    def __getitem__(self, rows: Any) -> "Played":
+        return Played(*(getattr(self, column.name)[rows] for column in fields(self)))
 
-
-def _chunk(name: bytes, body: bytes) -> bytes:
-    return name + len(body).to_bytes(4) + body
-
-
-def _track_bytes(messages: Messages) -> bytes:
-    ending = Messages.metas(0, messages.tick[-1], END_OF_TRACK, [b""])
-    messages = messages[~messages.is_meta(END_OF_TRACK)] + ending
-    if len(stops := np.arange(_LONGEST_DELTA, ending.tick[0], _LONGEST_DELTA)):  # no delta time can be longer
-        messages = Messages.metas(0, stops, TEXT, [b""] * len(stops)) + messages
-        messages = messages[np.argsort(messages.tick, kind="stable")]
-
-    # Each row is laid out at full width (four bytes of time, status, two of data) and then trimmed.
-    septets = np.diff(messages.tick, prepend=0)[:, None] >> np.array([21, 14, 7, 0])
-    time = septets & 127 | np.array([128, 128, 128, 0])
-    table = np.column_stack((time, messages.status, messages.first, messages.second)).astype(np.uint8)
-    data_bytes = np.array(DATA_BYTES)[messages.status >> 4] + (messages.status == META)
-    used = np.column_stack(
-        (septets[:, :3] > 0, np.ones((len(table), 2), bool), data_bytes > 0, data_bytes > 1)
-    )
-    written = table[used].tobytes()
-
-    with_payload = messages.status >= SYSEX
-    pieces, at = list[bytes](), 0
-    for end, payload in zip(
-        np.cumsum(used.sum(1))[with_payload].tolist(), messages.payload[with_payload], strict=True
-    ):
-        pieces += written[at:end], number_bytes(len(payload)), payload
-        at = end
-    return b"".join(pieces)
+    def messages(self) -> Messages:
+        """Notes of at least one tick. Releases come first, so that a repeated note is not cut short."""
+        end = np.maximum(self.end, self.start + 1)
+        offs = Messages.of(
+            self.track, end, NOTE_OFF + self.channel, self.pitch, _RELEASE_VELOCITY, note=self.note
+        )
+        ons = Messages.of(
+            self.track, self.start, NOTE_ON + self.channel, self.pitch, self.velocity, note=self.note
+        )
+        return offs + ons

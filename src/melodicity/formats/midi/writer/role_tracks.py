@@ -7,14 +7,17 @@ import numpy as np
 from melodicity.formats.midi.events import (
     CHANNEL_PREFIX,
     DEVICE_NAME,
+    DRUM_CHANNEL,
     INSTRUMENT_NAME,
     META,
     PORT,
+    PROGRAM,
     SEQUENCE_NUMBER,
     SYSEX,
     TRACK_NAME,
 )
 from melodicity.formats.midi.writer import NO_NOTE, Messages, perform
+from melodicity.formats.midi.writer.sounding import with_own_programs
 from melodicity.score import Role, Score
 
 _ABOUT_THE_OLD_TRACKS = (SEQUENCE_NUMBER, TRACK_NAME, INSTRUMENT_NAME, DEVICE_NAME, CHANNEL_PREFIX, PORT)
@@ -44,4 +47,14 @@ def role_tracks(score: Score, note_roles: np.ndarray) -> bytes:
         if performance.port.any():
             written += Messages.metas(track, 0, PORT, [bytes([this_port])])
         written += messages[notes | (settings & (port == this_port))].in_playing_order().on_track(track)
+    written = with_own_programs(written, score.notes.program, _shared_channels(messages))
     return replace(performance, messages=written).to_bytes()
+
+
+def _shared_channels(messages: Messages) -> np.ndarray:
+    """The channels to which two tracks give different instruments at the same time."""
+    changes = messages[messages.status & 0xF0 == PROGRAM]
+    changes = changes[np.lexsort((changes.tick, changes.channel))]
+    together = (np.diff(changes.channel) == 0) & (np.diff(changes.tick) == 0)
+    disagree = (np.diff(changes.track) != 0) & (np.diff(changes.first) != 0)
+    return np.setdiff1d(changes.channel[1:][together & disagree], [DRUM_CHANNEL])
