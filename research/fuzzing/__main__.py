@@ -24,9 +24,9 @@ with atheris.instrument_imports(include=["melodicity"]):
     from melodicity.analysis import analyze
     from melodicity.errors import MelodicityError
     from melodicity.formats import loads
-    from melodicity.formats.labels import read_labels
     from melodicity.formats.labels.sheet import read_rows
     from melodicity.methods import METHODS
+    from melodicity.training.labels import read_labels
 
 from research.corpora import work_folder
 from research.fuzzing.mutation import mutate_text
@@ -51,7 +51,7 @@ def label_target(folder: Path) -> Callable[[bytes], None]:
     sheet = shutil.copytree(_EXAMPLES, folder / "scores", dirs_exist_ok=True) / "labels.csv"
 
     def read(data: bytes) -> None:
-        names = {row.file for row in read_rows(data, sheet)}
+        names = {row.file for row in read_rows(data, str(sheet))}
         if not any(sign in name for name in names for sign in ("/", "\\", "~", "..")):  # stay in the folder
             sheet.write_bytes(data)
             read_labels(sheet)

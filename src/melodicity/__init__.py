@@ -23,7 +23,7 @@ _HOMES = {
     "extract": "outputs.extract",
     "feature_table": "methods.feature_tables",
     "load": "formats",
-    "read_labels": "formats.labels",
+    "read_labels": "training.labels",
     "report": "outputs.report",
     "textures": "theory.textures",
     "train": "training.fitting",

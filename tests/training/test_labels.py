@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 import melodicity
 from melodicity import Analysis, InputError, MelodicityError, Role
 from melodicity.evaluation import metrics
-from melodicity.formats.labels import read_labels, reading
 from melodicity.methods import Prediction, get_method
 from melodicity.score import Notes, Part, Score
 from melodicity.score.bars import bars_from_metres
 from melodicity.score.labelled import NOT_MELODY, UNKNOWN, role_set
+from melodicity.training import labels as reading
+from melodicity.training.labels import read_labels
 from tests.duets import duet, write_files
 from tests.music import score_of
 
@@ -42,7 +43,7 @@ def picture(labels):
 @contextlib.contextmanager
 def loading(score):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(reading, "load", lambda path: score)
+        patch.setattr(reading, "load", lambda path, tune: score)
         yield
 
 
@@ -71,13 +72,12 @@ def test_what_labels_mean(folder, rows, expected, main):
     [
         "\ufeffFile;Part;Role;Bars\r\nsong.krn;Flute;melody;1\r\nsong.krn;Cello;bass;1-2\r\n;;;\r\n",
         "My labels, 2nd try\n\n ROLE , Bar(s), File ,Part,Remark\n"
-        " Melody ,m. 1, SONG.KRN , flute ,nice\n"
+        " Melody ,1, SONG.KRN , flute ,nice\n"
         "BASS,1 – 2,./song.krn,2.0",
         "sep=;\nTitle;;\nsong.krn;Flute;mel;1,0\n\n# a remark, and more\nsong.krn;#2;bass;1 to end",
         "file\tpart\trole\tfrom\tto\nsong.krn\tFlute\tmelody\t1\t1\n\tCello\tbass\t1\t2".encode("utf-16"),
         'song.krn,Flute,melody,1\rfile,part,role,bars\rsong.krn,Cello,bass,"1, 2"\rTotal,,,3',
-        '"","file","part","role","Bar no.","beat"\n,,,,-,-\n"1","song.krn",1,"melody",1,NA\n'
-        '"2","song.krn",2,"bass",-,n/a',
+        '"","file","part","role","Bar no.","beat"\n"1","song.krn",1,"melody",1,\n"2","song.krn",2,"bass",,',
         "file;part;role;bars;onset;version\nsong.krn;Cello;bass;;;1\n"
         + "".join(f"song.krn;Flute;melody;;{onset}\n" for onset in ("0", "1,0", "4/2", "2 31/32")),
     ],
@@ -112,7 +112,7 @@ def test_groups_splits_and_paths_typed_on_windows(folder):
             for date in ("2-Jan", "Jan-02", "02. Mär", "1/2/2027", "2027-01-02", "46024")
         ],
         ("song.krn,Flute,melody,1,2,C5", "Flute starts no C5 at bar 1, beat 2"),
-        ("song.krn,Flute,melody,1,,C5", "needs its bar and beat"),
+        ("song.krn,Flute,melody,,1,C5", "needs its bar and beat"),
         ("song.krn,Flute,melody,1,1,H4", "unknown pitch 'H4'"),
         ("song.krn,Flute,melody,1,1,C5,7", "more cells than columns"),
         ("song.krn,Cello,melody", "row 2 gives the same part and bars another role"),
@@ -128,8 +128,8 @@ def test_a_mistake_is_reported_with_its_row(folder, row, message):
     [
         (HEAD, "no labels"),
         (b"PK\x03\x04", "save the labels as CSV"),
-        ("song.krn,Flûte,melody".encode("cp1252"), "row 1: .*save the labels as CSV UTF-8"),
-        ("file,part,role,version\nsong.krn,1,melody,2", "a newer melodicity"),
+        ("song.krn,Flûte,melody".encode("cp1252"), "row 1: .*unknown part 'Flûte'"),
+        ("file,part,role,version\nsong.krn,1,melody,3", "a newer melodicity"),
         ("file,part,role,Takte\nsong.krn,1,melody,1-2", "row 2: '1-2' .* head its column 'bars'"),
         ("file,part,role,bar,beat,note\nsong.krn,1,melody,1,1,C5", "head its column 'pitch'"),
         ("file,part,bars\nsong.krn,1,1", "no column is headed 'role'"),
@@ -214,7 +214,9 @@ def test_written_labels_read_back_as_the_same_roles(folder, rows, names, numbers
     bars = replace(bars_from_metres(15, [(0, 6, 8)]), number=tuple(numbers))
     score = Score(notes, tuple(map(Part, names)), bars, source=melodicity.load(folder / "song.krn").source)
     prediction = Prediction(role.astype(np.int8), np.zeros(len(rows)), np.ones(3))
-    melodicity.annotate(Analysis(score, get_method("skyline"), prediction), folder / "Études/out.csv")
+    melodicity.annotate(
+        Analysis(score, get_method("skyline"), prediction), folder / "Études/out.csv", force=True
+    )
     with loading(score):
         (piece,) = read_labels(folder / "Études/out.csv").pieces
     assert piece.allowed.tolist() == [role_set(Role(int(number))) for number in role]
@@ -226,10 +228,9 @@ def test_written_labels_list_only_what_differs(folder):
     melodicity.annotate(melodicity.analyze(folder / "turn.krn", method="skyline"), folder / "out.csv")
     assert (folder / "out.csv").read_text(encoding="utf-8-sig").splitlines() == [
         "file,part,role,bars,beat,pitch,version",
-        "turn.krn,Flute,melody,,,,1",
-        "turn.krn,Flute,accompaniment,2,,,1",
-        "turn.krn,Flute,melody,2,4,C5,1",
-        "turn.krn,Cello,accompaniment,,,,1",
-        "turn.krn,Cello,melody,2,,,1",
-        "turn.krn,Cello,accompaniment,2,4,C3,1",
+        "turn.krn,Flute,accompaniment,,,,2",
+        "turn.krn,Flute,melody,1,,,2",
+        "turn.krn,Flute,melody,2,,C5,2",
+        "turn.krn,Cello,accompaniment,,,,2",
+        'turn.krn,Cello,melody,2,"1, 2, 3",C3 G3,2',
     ]

@@ -1,11 +1,16 @@
 """The roles of bars and parts, which follow from the roles of their notes."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from melodicity.score import MELODIC_LAYER, SILENT, Role, Score
 from melodicity.score.bars import sounding_time
+from melodicity.score.hands import is_keyboard, staves
+from melodicity.score.naming import shown_names
+
+_HANDS = ("RH", "LH", "pedal")
 
 
 def bar_roles(score: Score, note_roles: np.ndarray) -> np.ndarray:
@@ -26,6 +31,30 @@ def bar_roles(score: Score, note_roles: np.ndarray) -> np.ndarray:
     role = np.where(is_melodic, melodic.argmax(-1), other.argmax(-1) + len(MELODIC_LAYER))
     role[(2 * time[..., Role.MELODY] >= total) & (time[..., Role.MELODY] > 0)] = Role.MELODY
     return np.where(time.any(-1), role, SILENT).astype(np.int8)
+
+
+def split_by_hand(score: Score, parts: Iterable[int]) -> tuple[Score, list[tuple[int, str]]]:
+    """The score with a part for each hand of the keyboards among `parts`.
+
+    With it comes, for each new part, the part that it came from and "RH", "LH", "pedal" or "".
+    """
+    notes, staff = score.notes, np.zeros(len(score.notes), np.int32)
+    counts = np.ones(len(score.parts), int)
+    for part in parts:
+        own = notes.part == part
+        if is_keyboard(notes[own]):
+            staff[own] = np.minimum(staves(score, part), len(_HANDS) - 1)
+            counts[part] = staff[own].max(initial=0) + 1
+    origins = [(part, hand * (n > 1)) for part, n in enumerate(counts.tolist()) for hand in _HANDS[:n]]
+    by_hand = replace(notes, part=(np.cumsum(counts) - counts)[notes.part] + staff)
+    return replace(score, notes=by_hand, parts=tuple(score.parts[part] for part, _ in origins)), origins
+
+
+def hand_roles(score: Score, note_roles: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """Names and (bars, rows) roles, with a row for each part, or for each hand of a solo keyboard."""
+    split, origins = split_by_hand(score, range(len(score.parts) == 1))
+    names = shown_names(score)
+    return [f"{names[part]} {hand}".rstrip() for part, hand in origins], bar_roles(split, note_roles)
 
 
 def part_roles(score: Score, note_roles: np.ndarray, main_part: int | None) -> np.ndarray:

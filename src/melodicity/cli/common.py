@@ -14,6 +14,7 @@ from melodicity.files import printable
 
 if TYPE_CHECKING:
     from melodicity.analysis import Analysis
+    from melodicity.score import Score
 
 
 class MethodName(StrEnum):
@@ -31,6 +32,30 @@ MethodOption = Annotated[MethodName | None, typer.Option("--method", help="How t
 ModelOption = Annotated[Path | None, typer.Option("--model", help="A model from `melodicity train`.")]
 BlindOption = Annotated[bool, typer.Option("--blind", help="Ignore names and lyrics.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+PartOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--part",
+        metavar="NAME|NUMBER",
+        help="This part has the melody: its name, its number from 1, or 'channel 4'. May be repeated.",
+    ),
+]
+LabelsOption = Annotated[
+    Path | None,
+    typer.Option("--labels", metavar="FILE.csv", readable=False, help="Roles that overrule the answer."),
+]
+TuneOption = Annotated[
+    str | None, typer.Option("--tune", metavar="NUMBER|TITLE", help="Which tune of an ABC file.")
+]
+MetreOption = Annotated[
+    str | None,
+    typer.Option(
+        "--metre",
+        metavar="METRE",
+        help="The metre of a MIDI file, such as 3/4, or 3/4:1 with an upbeat of one quarter note; "
+        "'file' keeps its own bars.",
+    ),
+]
 
 
 def warn(messages: Iterable[str], file: Path | None = None) -> None:
@@ -38,11 +63,44 @@ def warn(messages: Iterable[str], file: Path | None = None) -> None:
         print(printable(f"warning: {file}: {message}" if file else f"warning: {message}"), file=sys.stderr)
 
 
-def analyze_file(file: Path, method: MethodName | None, model: Path | None, blind: bool) -> "Analysis":
-    """Analyse a file and show its warnings."""
+def load_file(file: Path, tune: str | None = None, metre: str | None = None) -> "Score":
+    """Read a file, give it the bars that `analyze` would, and show its warnings."""
+    from melodicity.formats import load
+    from melodicity.theory.beats import with_found_bars
+
+    score = with_found_bars(load(file, tune=tune), metre)
+    warn(score.warnings, file)
+    return score
+
+
+def analyze_file(
+    file: Path,
+    method: MethodName | None,
+    model: Path | None,
+    blind: bool,
+    part: list[str] | None = None,
+    labels: Path | None = None,
+    tune: str | None = None,
+    metre: str | None = None,
+    *,
+    announce: bool = True,
+) -> "Analysis":
+    """Analyse a file and show its warnings. With `announce`, say before all else if it has no tune."""
     from melodicity.analysis import analyze
 
-    analysis = analyze(file, method=method and method.value, model=model, blind=blind)
+    analysis = analyze(
+        file,
+        method=method and method.value,
+        model=model,
+        blind=blind,
+        part=part,
+        labels=labels,
+        tune=tune,
+        metre=metre,
+    )
+    if announce and not analysis.has_tune:
+        advice = "" if analysis.main_part is None else " If it has one, name it with --part."
+        print(printable(f"{file}: {analysis.verdict}.{advice}"), file=sys.stderr)
     warn(analysis.warnings, file)
     return analysis
 

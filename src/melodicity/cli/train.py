@@ -9,7 +9,7 @@ from melodicity.cli.common import BlindOption, MethodName, MethodOption, Output,
 from melodicity.files import check_output, printable
 
 if TYPE_CHECKING:
-    from melodicity.formats.labels import Labels
+    from melodicity.training.labels import Labels
 
 LabelFiles = Annotated[
     list[Path], typer.Argument(metavar="LABELS", readable=False, help="CSV files of file, part and role.")
@@ -43,7 +43,7 @@ def train(
 
 def read_label_files(files: list[Path]) -> "Labels":
     """Read labels with a progress bar, and show the warnings of their scores."""
-    from melodicity.formats.labels import read_labels
+    from melodicity.training.labels import read_labels
 
     with progress_bar("Reading", after=1) as progress:
         labels = read_labels(files, progress=progress)

@@ -14,10 +14,10 @@ from melodicity.evaluation import metrics, splits
 from melodicity.evaluation.baselines import FIRST_PART, HIGHEST_PART, NO_MELODY
 from melodicity.evaluation.metrics import Counts, Estimate
 from melodicity.files import StrPath, Table
-from melodicity.formats.labels import Labels
 from melodicity.methods import Method, Model, get_method
 from melodicity.score.labelled import MELODIC, MELODY, NOT_MELODIC, LabelledScore
 from melodicity.training.fitting import LabelSource, Progress, as_labels, check_learns, fit
+from melodicity.training.labels import Labels
 
 JSON_VERSION = 1
 LEVELS = ("part", "bar", "note")

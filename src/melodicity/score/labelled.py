@@ -36,6 +36,8 @@ class LabelledScore:
     """(bars, parts) role sets, where the labels speak of bars; otherwise they follow from the notes."""
     group: str = ""
     """Pieces that share a group, such as versions of a song, are never split between training and test."""
+    interlude: np.ndarray | None = None
+    """(notes,) which melody notes are labelled as interludes; None if the labels never speak of them."""
 
     def is_known(self, roles: int) -> np.ndarray:
         """(notes,) whether the labels settle if each note's role is in the set `roles`."""

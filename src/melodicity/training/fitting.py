@@ -6,9 +6,9 @@ from importlib import import_module
 
 from melodicity.errors import InputError, UsageError
 from melodicity.files import StrPath
-from melodicity.formats.labels import Labels, read_labels
 from melodicity.methods import LEARNING_METHODS, Model
 from melodicity.score.labelled import MELODY, LabelledScore
+from melodicity.training.labels import Labels, read_labels
 
 Progress = Callable[[int, int | None], None]
 """Is told how many steps are done, and how many there are if that is known."""

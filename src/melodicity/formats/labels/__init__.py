@@ -1,6 +1,10 @@
-"""The label format: a CSV file of file, part and role, with optional bars or single notes."""
+"""The label format: a CSV file of file, part and role, with optional staves, bars or single notes.
 
-from melodicity.formats.labels.reading import Labels, read_labels
-from melodicity.formats.labels.writing import label_bytes
+`sheet` reads the rows, `pieces` says which score they speak of, `places` finds their parts, bars and notes in
+it, and `reading` makes `Marks` of them. `writing` goes the other way.
+"""
 
-__all__ = ["Labels", "label_bytes", "read_labels"]
+from melodicity.formats.labels.pieces import Sheet, read_sheet
+from melodicity.formats.labels.sheet import Row
+
+__all__ = ["Row", "Sheet", "read_sheet"]

@@ -1,67 +1,168 @@
-"""An analysis as a label file that is short enough to correct: parts, then bars and notes that differ."""
+"""`Marks` as a label file, in few rows: each gathers all the bars, beats and pitches that it can."""
 
-import os
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from melodicity.errors import UsageError
-from melodicity.files import StrPath, csv_bytes
+from melodicity.files import csv_rows
+from melodicity.formats.labels.cells import pitch_name
+from melodicity.formats.labels.marks import LABEL_WORDS, OPEN, UNSAID, Marks
+from melodicity.formats.labels.picking import LINES, NoSuchNoteError, Picker
 from melodicity.formats.labels.places import Places
 from melodicity.formats.labels.sheet import FORMAT_VERSION
-from melodicity.score import SILENT, Role, Score
+
+_ALWAYS_SHOWN = ("file", "part", "role", "bars", "beat", "pitch", "version")
 
 
-def label_bytes(
-    score: Score, note_roles: np.ndarray, bar_roles: np.ndarray, part_roles: np.ndarray, path: StrPath
-) -> bytes:
-    """The contents of a label file that will stand at `path`. Reading it gives each note the same role."""
-    source = score.source
-    if source is None or source.path is None:
-        raise UsageError("labels name their score's file, so the score must have been loaded from one")
-    try:
-        file = Path(os.path.relpath(source.path.resolve(), Path(path).parent.resolve()))
-    except ValueError:  # on another Windows drive
-        file = source.path
-    places = Places(score)
+class Line(NamedTuple):
+    """One row about one part."""
+
+    label: int
+    bars: tuple[int, ...] = ()
+    """None of them means the whole part."""
+    beat: str = ""
+    pitch: str = ""
+    staff: int | None = None
+
+
+def label_file(marks: Marks, file: str, *, metre: str | None = None) -> bytes:
+    """The contents of a label file that reads back as `marks`. `metre` is what gave the score its bars."""
+    places, source = Places(marks.score), marks.score.source
+    lines = [part_lines(places, marks, part) for part in range(len(marks.score.parts))]
+    shared = [line for line in lines[0] if line.label == OPEN and all(line in own for own in lines[1:])]
+    shared = [line for line in shared if not line.pitch and len(lines) > 1]
+    named = [("all", line) for line in shared]
+    for part, own in enumerate(lines):
+        name = places.part_text(part)
+        named += [(name, line) for line in own if line not in shared]
     rows = [
-        (file.as_posix(), places.part_text(part), str(Role(role)), *where, FORMAT_VERSION)
-        for part in range(len(score.parts))
-        for role, *where in _part_rows(places, part, note_roles, bar_roles, part_roles[part])
+        {
+            "file": f"{file}#{source.tune}" if source and source.tune is not None else file,
+            "part": name,
+            "staff": "" if line.staff is None else line.staff + 1,
+            "role": LABEL_WORDS[line.label],
+            "bars": places.bars_text(line.bars) if line.bars else "",
+            "beat": line.beat,
+            "pitch": line.pitch,
+            # The apostrophe keeps a spreadsheet from reading 3/4 as a date.
+            "metre": f"'{metre}" if metre and metre[0].isdigit() else metre or "",
+            "version": FORMAT_VERSION,
+        }
+        for name, line in named or [("all", Line(OPEN))]
     ]
-    columns = ("file", "part", "role", "bars", "beat", "pitch", "version")
-    table = {name: [row[index] for row in rows] for index, name in enumerate(columns)}
-    return "\ufeff".encode() + csv_bytes(table)  # Excel reads UTF-8 only after this mark
+    columns = [name for name in rows[0] if name in _ALWAYS_SHOWN or any(row[name] for row in rows)]
+    table = [columns, *([row[name] for name in columns] for row in rows)]
+    return "\ufeff".encode() + csv_rows(table)  # Excel reads UTF-8 only after this mark
 
 
-def _part_rows(
-    places: Places, part: int, note_roles: np.ndarray, bar_roles: np.ndarray, whole: int
-) -> Iterator[tuple[int, str, str, str]]:
-    """(role, bars, beat, pitch)."""
-    notes = places.notes_of_part[part]
-    roles, bars = note_roles[notes], places.note_bar[notes]
-    counts = np.zeros((len(bar_roles), len(Role)), int)
-    np.add.at(counts, (bars, roles), 1)
-    of_bar = np.where((counts > 0).sum(1) > 1, counts.argmax(1), bar_roles[:, part])
-    rows = []
-    for role, run in groupby(np.flatnonzero(of_bar != SILENT).tolist(), lambda bar: of_bar[bar]):
-        first, *others = run
-        if role != whole:
-            # A spreadsheet would turn 1-8 into a date.
-            span = " to ".join(map(places.bar_text, [first, *others[-1:]]))
-            rows.append((first, -1, (role, span, "", "")))
-    for note in _with_unisons(places, part, notes[roles != of_bar[bars]]):
-        bar = places.note_bar[note]
-        where = (places.bar_text(bar), places.beat_text(note), places.pitch_text(note))
-        rows.append((bar, note, (note_roles[note], *where)))
-    yield whole, "", "", ""
-    yield from (row for _, _, row in sorted(rows))
+def part_lines(places: Places, marks: Marks, part: int) -> list[Line]:
+    """The rows for a whole part, then those for its bars, then those for its notes."""
+    lines = [Line(label, staff=staff) for staff, label in _by_staff(marks.of_part[part])]
+    bars_of = defaultdict(list)
+    for bar in np.flatnonzero((marks.of_bar[:, part] != UNSAID).any(1)).tolist():
+        for staff, label in _by_staff(marks.of_bar[bar, part]):
+            bars_of[staff, label].append(bar)
+    lines += [Line(label, tuple(bars), staff=staff) for (staff, label), bars in bars_of.items()]
+    return lines + _NoteWriter(places, marks, part).lines()
 
 
-def _with_unisons(places: Places, part: int, notes: np.ndarray) -> set[int]:
-    """A row labels every note that it fits, so notes in unison are all listed or none is."""
-    onset = places.score.notes.onset
-    found = (places.notes(part, onset[note], places.pitch_text(note)).tolist() for note in notes)
-    return {note for unison in found for note in unison}
+def _by_staff(labels: np.ndarray) -> list[tuple[int | None, int]]:
+    """(staff, label) for each staff that has one, or one pair with no staff if they agree."""
+    pairs: list[tuple[int | None, int]] = list(enumerate(labels.tolist()))
+    if not np.ptp(labels):
+        pairs = [(None, pairs[0][1])]
+    return [(staff, label) for staff, label in pairs if label != UNSAID]
+
+
+class _NoteWriter:
+    """Tries ways of putting a bar's notes into one row, and keeps the first that the reader reads rightly."""
+
+    def __init__(self, places: Places, marks: Marks, part: int) -> None:
+        self.places, self.marks, self.notes = places, marks, places.score.notes
+        self.rows = places.notes_of_part[part]
+        written_staves = np.unique(self.notes.staff[self.rows]).tolist()
+        staves = [None, *written_staves] if len(written_staves) > 1 else [None]
+        self.pickers = {staff: Picker(places, part, staff) for staff in staves}
+
+    def lines(self) -> list[Line]:
+        labels, bar_of = self.marks.of_note, self.places.note_bar
+        said = self.rows[labels[self.rows] != UNSAID]
+        bars_of: dict[Line, list[int]] = defaultdict(list)
+        left_over: list[int] = []
+        ordered = said[np.lexsort((labels[said], bar_of[said]))].tolist()
+        for (bar, label), notes in groupby(ordered, lambda note: (int(bar_of[note]), int(labels[note]))):
+            for line in self._cover(label, bar, np.array(list(notes)), left_over):
+                bars_of[line].append(bar)
+        lines = [line._replace(bars=tuple(bars)) for line, bars in bars_of.items()]
+        return sorted([*lines, *self._unisons(left_over)], key=lambda line: line.bars[0])
+
+    def _cover(self, label: int, bar: int, notes: np.ndarray, left_over: list[int]) -> Iterator[Line]:
+        """Rows, as yet without bars, that pick just `notes`. What no row can pick goes to `left_over`."""
+        if line := self._one_row(label, bar, notes):
+            yield line
+            return
+        # Gather the notes greedily, a pitch at a time, and only then one by one.
+        groups: list[tuple[np.ndarray, Line]] = []
+        waiting = [notes[self.notes.pitch[notes] == pitch] for pitch in np.unique(self.notes.pitch[notes])]
+        while waiting:
+            some = waiting.pop()
+            if not (alone := self._one_row(label, bar, some)):
+                if len(some) == 1:
+                    left_over += some.tolist()
+                else:
+                    waiting += np.split(some, len(some))
+                continue
+            for index, (others, _) in enumerate(groups):
+                if line := self._one_row(label, bar, together := np.union1d(others, some)):
+                    groups[index] = together, line
+                    break
+            else:
+                groups.append((some, alone))
+        yield from (line for _, line in groups)
+
+    def _one_row(self, label: int, bar: int, notes: np.ndarray) -> Line | None:
+        staff = self.notes.staff[notes]
+        staves = [None, int(staff[0])] if len(self.pickers) > 1 and not np.ptp(staff) else [None]
+        for beat, pitch in self._wordings(bar, notes):
+            for index in staves:
+                with suppress(NoSuchNoteError):
+                    if np.array_equal(self.pickers[index].pick(np.array([bar]), beat, "", pitch), notes):
+                        return Line(label, beat=beat, pitch=pitch, staff=index)
+        return None
+
+    def _wordings(self, bar: int, notes: np.ndarray) -> Iterator[tuple[str, str]]:
+        """(beat, pitch), from those that many bars can share to those that fit only one."""
+        yield from (("", line) for line in LINES)
+        pitches = self._pitch_text(notes)
+        yield "", pitches
+        for digits in (2, 6):
+            beats = self._beat_text(bar, notes, digits)
+            yield beats, pitches
+            yield from ((beats, line) for line in LINES[1:])
+
+    def _unisons(self, notes: list[int]) -> Iterator[Line]:
+        """Notes in unison that differ in role are all listed, in turn."""
+        done: set[int] = set()
+        for note in notes:
+            if note not in done:
+                bar, one = int(self.places.note_bar[note]), np.array([note])
+                beat, pitch = self._beat_text(bar, one, 6), self._pitch_text(one)
+                unison = self.pickers[None].pick(np.array([bar]), beat, "", pitch).tolist()
+                done.update(unison)
+                labels = np.where(self.marks.labels[unison] == UNSAID, OPEN, self.marks.labels[unison])
+                yield from (Line(label, (bar,), beat, pitch) for label in labels.tolist())
+
+    def _pitch_text(self, notes: np.ndarray) -> str:
+        spelling = dict(
+            zip(self.notes.pitch[notes].tolist(), self.notes.diatonic[notes].tolist(), strict=True)
+        )
+        return " ".join(pitch_name(pitch, diatonic) for pitch, diatonic in spelling.items())
+
+    def _beat_text(self, bar: int, notes: np.ndarray, digits: int) -> str:
+        bars = self.places.score.bars
+        beats = 1 + (self.notes.onset[notes] - bars.downbeat[bar]) / bars.beat[bar]
+        return ", ".join(dict.fromkeys(f"{beat:.{digits}f}".rstrip("0").rstrip(".") for beat in beats))

@@ -98,9 +98,7 @@ def annotation_bytes(
         from melodicity.outputs.annotate.dezrann import dezrann_labels
 
         return dezrann_labels(analysis)
-    from melodicity.formats.labels import label_bytes
-
-    return label_bytes(score, roles, analysis.bar_roles, analysis.part_roles, paths.name_of(path))
+    return analysis.label_bytes(paths.name_of(path))
 
 
 def check_target(path: Target, *, inputs: Inputs, format: str | None = None, force: bool = False) -> str:

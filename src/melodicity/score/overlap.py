@@ -1,0 +1,31 @@
+"""Whether notes sound at the same time as other notes."""
+
+import numpy as np
+
+from melodicity.score.lines import TOGETHER
+from melodicity.score.score import Score
+
+_EXACT = 1e-6  # seconds
+
+
+def sounds_with(score: Score, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each of `rows`, whether it starts with one of `others`, or they cover more than half of it.
+
+    Both are masks or ordered indices of the score's notes. A note that merely rings on does not count.
+    """
+    start, end = (times[rows] for times in score.seconds)
+    has_length = (score.notes.duration > 0)[others]
+    other_start, other_end = (times[others][has_length] for times in score.seconds)
+    if not len(other_start):
+        return np.zeros(len(start), bool)
+    reach = _EXACT if score.engraved else TOGETHER
+    together = np.searchsorted(other_start, start + reach) > np.searchsorted(other_start, start - reach)
+
+    # How long any of `others` has sounded so far rises while one does, and is level in their rests.
+    sounding_until = np.maximum.accumulate(other_end)
+    fresh_start = np.maximum(other_start, np.append(-np.inf, sounding_until[:-1]))
+    so_far = np.cumsum(sounding_until - fresh_start)
+    times = np.column_stack([fresh_start, sounding_until]).ravel()
+    totals = np.column_stack([np.append(0, so_far[:-1]), so_far]).ravel()
+    covered = np.interp(end, times, totals) - np.interp(start, times, totals)
+    return together | (covered > (end - start) / 2 + _EXACT)
