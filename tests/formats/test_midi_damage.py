@@ -34,17 +34,17 @@ LENGTH = len(track(line(TUNE))) - 8
         (edited(duet(), 10, b"\0\5"), "declares 5 tracks and the file has 2"),
         (edited(duet(), 10, b"\0\1"), "declares 1 tracks and the file has 2"),
         *(
-            (edited(duet(), 18, n.to_bytes(4)), f"track 0 has {LENGTH} bytes")
+            (edited(duet(), 18, n.to_bytes(4)), f"(track 0): the track has {LENGTH} bytes")
             for n in (0, 99, LENGTH + 9, 2**31)
         ),
         (midi(track(line(TUNE)) + b"\x93junk", BASS), "skipped 5 bytes"),
         (duet() + b"tail" + track(line([90])), "remains of another file"),
         (duet() + midi(line([90])), "another MIDI file starts"),
-        (midi(line(TUNE) + meta(960, 0x59, b"\x20\0"), BASS), "impossible key signature at quarter note 2"),
+        (midi(line(TUNE) + meta(960, 0x59, b"\x20\0"), BASS), "bar 1: ignored an impossible key signature"),
         (midi(line(TUNE) + meta(0, 0x58, b"\0\2\0\0"), BASS), "impossible time signature"),
         (midi(line(TUNE) + meta(0, 0x51, b"\0\0\0"), BASS), "impossible tempo"),
         (midi(line(TUNE) + sysex(0, "41 90 10"), BASS), "system-exclusive data"),
-        (midi([*line(TUNE), (960, b"\xb0\x07\xc8")], BASS), "(quarter note 2): a value above 127"),
+        (midi([*line(TUNE), (960, b"\xb0\x07\xc8")], BASS), "(track 0), bar 1: a value above 127"),
         (midi([*line(TUNE), (960, b"\xc0\xc8")], BASS), "a data byte above 127"),
         (midi([*line(TUNE), (960, b"\xf8"), (960, b"\xf2\1\2")], BASS), "system message"),
         (midi(line(TUNE) + meta(4800, 0x2F, b""), BASS), "goes on after its end mark"),

@@ -1,15 +1,17 @@
 """Text in files that name no encoding: MIDI, kern, ABC and label files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from melodicity.formats import limits
 
-# What editors and sequencers really save. Offered DOS and mainframe code pages too, chardet takes a short
-# name for one of those.
+# What editors and sequencers really save. Offered every code page, chardet takes a short name for a rare one.
 _ENCODINGS = (
-    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1251", "cp1252",
-    "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r", "cp932", "euc-jp", "gb18030", "big5", "cp949",
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1250", "cp1251", "cp1252",
+    "cp1253", "cp1254", "cp1255", "cp1256", "cp866", "koi8-r", "cp874", "cp932", "euc-jp", "gb18030", "big5",
+    "cp949",
 )  # fmt: skip
+# Most such files are Western, and one accent, as in "Flûte", is too little for chardet to go by.
+_PRIOR_ODDS = {"Windows-1252": 3}
 
 
 def decode(data: bytes) -> str:
@@ -17,15 +19,19 @@ def decode(data: bytes) -> str:
     return decode_all([data])[0]
 
 
-def decode_all(texts: Sequence[bytes]) -> list[str]:
-    """All the pieces of text in one file, which share an encoding."""
-    whole = b" ".join(texts)
-    encoding = "utf-8-sig"
+def decode_all(texts: Sequence[bytes], others: Iterable[bytes] = ()) -> list[str]:
+    """Pieces of text from one file, in one encoding, which the file's `others` help to tell."""
+    whole, encoding = b"\n".join(texts), "utf-8-sig"
     # Loading chardet takes many times as long as reading a song, so UTF-8 does not wait for it.
     if b"\0" in whole or whole.decode(errors="ignore").encode() != whole:
         import chardet
 
-        encoding = chardet.detect(whole, include_encodings=_ENCODINGS)["encoding"] or "cp1252"
+        sample = b"\n".join([whole, *others])
+        guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_ENCODINGS)
+        best = max(
+            guesses, key=lambda guess: guess["confidence"] * _PRIOR_ODDS.get(guess["encoding"] or "", 1)
+        )
+        encoding = best["encoding"] or "cp1252"
     return [text.decode(encoding, "replace") for text in texts]
 
 

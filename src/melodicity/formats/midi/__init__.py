@@ -1,94 +1,10 @@
 """Standard MIDI files.
 
 `Source.place` is `(row of the note-on, row of the note-off or -1, tick of the end)` in `read_events(data)`.
+A note's pitch is the one that sounds, which differs from the key in its note-on where a channel is tuned.
 """
 
-import numpy as np
-
-from melodicity.errors import InputError
-from melodicity.formats.limits import MAX_PARTS, check_limit
-from melodicity.formats.midi.channels import ChannelState
-from melodicity.formats.midi.events import SYSEX, Events, is_possible
-from melodicity.formats.midi.pairing import NO_ROW, pair_notes
+from melodicity.formats.midi.reader import read
 from melodicity.formats.midi.scan import read_events
-from melodicity.formats.midi.text import read_lyrics, read_names
-from melodicity.formats.midi.timing import read_bars, read_clock
-from melodicity.score import Notes, Part, Score, Source
-from melodicity.score.instruments import PROGRAM_NAMES
 
 __all__ = ["read", "read_events"]
-
-_MOST_WARNINGS = 20
-_DRUM_STROKE = 0.25  # quarter notes
-
-
-def read(data: bytes) -> Score:
-    events = read_events(data)
-    on, off, end = pair_notes(events)
-    if events.warnings and not len(on):
-        raise InputError(f"the MIDI file is damaged, and no note can be read: {events.warnings[-1]}")
-    place = events.track[on] * 16 + events.channel[on]
-    starts_part = np.diff(place, prepend=-1) != 0
-    places = [divmod(number, 16) for number in place[starts_part].tolist()]
-    check_limit("parts", len(places), MAX_PARTS)
-
-    warnings = list(events.warnings)
-    clock = read_clock(events, warnings)
-    state = ChannelState(events, on)
-    drums, start = state.drums(), events.tick[on]
-    # Drums need no note-off, and do not ring on without one.
-    stroke = max(int(_DRUM_STROKE * clock.ticks_per_quarter[0]), 1)
-    end = np.where(drums & (off == NO_ROW), np.minimum(end, start + stroke), end)
-    bars = read_bars(events, clock, float(clock.quarters(end.max(initial=0))), warnings)
-    onset = clock.quarters(start)
-    warnings += _oddities(events, onset[~drums & (off == NO_ROW)])
-    if len(warnings) > _MOST_WARNINGS:
-        warnings[_MOST_WARNINGS:] = [f"{len(warnings) - _MOST_WARNINGS:,} more faults are not listed"]
-    # Pairs stand by part, pitch and end already, so sorting by time gives the order that `Score` promises.
-    order = np.argsort(start * len(on) + np.arange(len(on)))
-    notes = Notes.of(
-        part=np.cumsum(starts_part) - 1,
-        onset=onset,
-        duration=clock.quarters(end) - onset,
-        pitch=events.first[on],
-        pitched=~drums,
-        velocity=events.second[on],
-        gain=state.gain(),
-        pan=state.pan(),
-        bent=state.bent(end),
-        program=state.program(),
-    )[order]
-    title, names = read_names(events, places)
-    instruments = _instrument_names(notes, len(places)) if not all(names) else names
-    return Score(
-        notes,
-        tuple(Part(name or other, *at) for name, other, at in zip(names, instruments, places, strict=True)),
-        bars,
-        tempo=clock.tempo,
-        lyrics=read_lyrics(events, clock),
-        title=title,
-        engraved=False,
-        warnings=tuple(warnings),
-        source=Source("midi", data, np.arange(len(on)), np.column_stack((on, off, end))[order]),
-    )
-
-
-def _oddities(events: Events, unended: np.ndarray) -> list[str]:
-    found = []
-    exclusive = np.flatnonzero(events.status == SYSEX).tolist()
-    if bad := [row for row in exclusive if not is_possible(SYSEX, 0, events.payloads[row])]:
-        found.append(f"track {events.track[bad[0]]}: ignored system-exclusive data with bytes above 127")
-    if len(unended):
-        found.append(
-            f"no note-off ends {len(unended):,} of the notes, from quarter note {unended.min():.0f} on; "
-            "they last until their key is struck again or their track ends"
-        )
-    return found
-
-
-def _instrument_names(notes: Notes, parts: int) -> list[str]:
-    """What each part plays most."""
-    names = ("", *PROGRAM_NAMES, "Drums")
-    sound = np.where(notes.pitched, notes.program + 1, len(names) - 1)
-    counts = np.bincount(notes.part * len(names) + sound, minlength=parts * len(names))
-    return [names[index] for index in counts.reshape(parts, len(names)).argmax(axis=1)]

@@ -24,7 +24,7 @@ _CENTRE = 64
 _DECIBELS = 40 * np.log10(np.maximum(np.arange(128), 1) / 127)
 
 _GS_PART_MODE = re.compile(rb"\x41.\x42\x12\x40([\x10-\x1f])\x15(.)", re.DOTALL)
-_GS_CHANNELS = (9, *range(9), *range(10, 16))
+GS_CHANNELS = (9, *range(9), *range(10, 16))
 _XG_PART_MODE = re.compile(rb"\x43[\x10-\x1f]\x4c\x08([\x00-\x0f])\x07(.)", re.DOTALL)
 _GS_MESSAGE = re.compile(rb"\x41.\x42", re.DOTALL)
 _XG_MESSAGE = re.compile(rb"\x43[\x10-\x1f]\x4c")
@@ -39,7 +39,7 @@ class ChannelState:
         self._events, self._rows = events, rows
         self._span = events.tick.max() + 1
         self._moment = self._moments(rows, events.channel[rows])
-        self._controls = np.flatnonzero(events.kind == CONTROL)
+        self.controls = np.flatnonzero(events.kind == CONTROL)
         self._programs = np.flatnonzero(events.kind == PROGRAM)
 
     def program(self) -> np.ndarray:
@@ -76,7 +76,7 @@ class ChannelState:
             is_xg = is_xg or bool(_XG_MESSAGE.match(message))
             is_gs = is_gs or bool(_GS_MESSAGE.match(message))
             if mode := _GS_PART_MODE.match(message):
-                changes.append((row, _GS_CHANNELS[mode[1][0] & 15], mode[2] != b"\0"))
+                changes.append((row, GS_CHANNELS[mode[1][0] & 15], mode[2] != b"\0"))
             elif mode := _XG_PART_MODE.match(message):
                 changes.append((row, mode[1][0], mode[2] != b"\0"))
         rows, channel, is_kit = np.array(changes, np.int64).reshape(-1, 3).T
@@ -117,8 +117,8 @@ class ChannelState:
         return np.where(applies, values[found], default)
 
     def _setting(self, controller: int, other: int | None = None) -> np.ndarray:
-        number = self._events.first[self._controls]
-        return self._controls[(number == controller) | (number == (other or controller))]
+        number = self._events.first[self.controls]
+        return self.controls[(number == controller) | (number == (other or controller))]
 
     def _moments(self, rows: np.ndarray, channel: np.ndarray) -> np.ndarray:
         """Port, channel and tick as one number that sorts by them in turn."""

@@ -6,15 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
+from melodicity.formats.midi.damage import Damage
+
 # Kinds of message: the status byte, less its channel.
 NOTE_OFF, NOTE_ON, KEY_PRESSURE, CONTROL, PROGRAM, PRESSURE, BEND = range(0x80, 0xF0, 0x10)
 SYSEX, ESCAPE, META = 0xF0, 0xF7, 0xFF
 # Types of meta event.
 SEQUENCE_NUMBER, TEXT, TRACK_NAME, INSTRUMENT_NAME, LYRIC, DEVICE_NAME = 0x00, 0x01, 0x03, 0x04, 0x05, 0x09
+COPYRIGHT, MARKER = 0x02, 0x06
 CHANNEL_PREFIX, PORT, END_OF_TRACK, SMPTE_OFFSET = 0x20, 0x21, 0x2F, 0x54
 TEMPO, METRE, KEY = 0x51, 0x58, 0x59
 # Controllers.
-BANK, MODULATION, VOLUME, PAN, EXPRESSION = 0, 1, 7, 10, 11
+BANK, MODULATION, VOLUME, PAN, EXPRESSION, SUSTAIN = 0, 1, 7, 10, 11, 64
 ALL_SOUND_OFF, RESET_CONTROLLERS, ALL_NOTES_OFF = 120, 121, 123
 
 DRUM_CHANNEL = 9
@@ -74,7 +77,7 @@ class Events:
     """The contents of meta and system-exclusive events, by row."""
     division: int
     """As in the header: ticks per quarter note or, with the top bit set, SMPTE time."""
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Damage | str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.tick)

@@ -7,10 +7,11 @@ reading resumes at the first byte from which trust is earned again.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from melodicity.formats.limits import MAX_SALVAGE_STEPS, check_limit
 from melodicity.formats.midi.chunks import PADDING, TRACK_END, Chunk
+from melodicity.formats.midi.damage import Damage
 from melodicity.formats.midi.events import (
     BEND,
     CONTROL,
@@ -38,19 +39,19 @@ _AFTER_END = "the track goes on after its end mark, and was read on"
 
 Timed = list[tuple[int, bytes]]
 """Messages with their ticks."""
-Faults = dict[str, list[tuple[int, int]]]
-"""The byte and tick at which each kind of fault was found."""
+Faults = dict[str, list[int]]
+"""The ticks at which each kind of fault was found."""
 
 
 @dataclass
 class Salvager:
     data: bytes
     ticks_per_quarter: int
-    warnings: list[str]
+    damage: list[Damage] = field(default_factory=list)
     steps_taken: int = 0
 
     def salvage(self, chunk: Chunk, number: int) -> bytes:
-        """A well-formed track with what can be trusted in `chunk`. Warnings say what is lost."""
+        """A well-formed track with what can be trusted in `chunk`. `damage` says what is lost."""
         timed: Timed = []
         faults: Faults = defaultdict(list)
         at, tick, running, ended = chunk.start, 0, 0, False
@@ -60,7 +61,7 @@ class Salvager:
             for step in steps:
                 tick = max(tick + step.delta, 0)
                 if step.fault or (ended and step.message != TRACK_END):
-                    faults[step.fault or _AFTER_END].append((at, tick))
+                    faults[step.fault or _AFTER_END].append(tick)
                 ended = step.message == TRACK_END
                 if step.message and not ended:
                     stretch.append((tick, step.message))
@@ -71,7 +72,7 @@ class Salvager:
             if finished:
                 break
             start, steps = self._resume(at, chunk, running)
-            faults[_SKIPPED if steps else _UNREADABLE].append((at, tick))
+            faults[_SKIPPED if steps else _UNREADABLE].append(tick)
             if not steps:
                 break
             at = start
@@ -141,20 +142,14 @@ class Salvager:
         return [entry for index, entry in enumerate(stretch) if index not in dropped] + endings
 
     def _warn(self, chunk: Chunk, number: int, faults: Faults, last_tick: int) -> None:
-        def when(tick: int) -> str:
-            return f"quarter note {tick / self.ticks_per_quarter:.0f}"
-
         has_end = self.data.find(TRACK_END, chunk.start, chunk.end) >= 0
         if chunk.declared_end > chunk.end and not has_end:
             faults.pop(_UNREADABLE, None)
-            self.warnings.append(f"track {number} is cut off; what follows {when(last_tick)} is lost")
+            self.damage.append(Damage("the track is cut off, and what follows is lost", [last_tick], number))
         elif chunk.declared_end != chunk.end and not faults:
             sizes = f"{chunk.end - chunk.start:,} bytes and declares {chunk.declared_end - chunk.start:,}"
-            self.warnings.append(f"track {number} has {sizes}; it was read to its end")
-        for fault, places in faults.items():
-            at, tick = places[0]
-            more = f" and {len(places) - 1:,} more places" if len(places) > 1 else ""
-            self.warnings.append(f"track {number}, byte {at:,} ({when(tick)}){more}: {fault}")
+            self.damage.append(Damage(f"the track has {sizes}; it was read to its end", [], number))
+        self.damage += [Damage(fault, ticks, number) for fault, ticks in faults.items()]
 
 
 class _Witness:

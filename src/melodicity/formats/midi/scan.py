@@ -1,7 +1,7 @@
 """From the bytes of a MIDI file to `Events`."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from melodicity.formats.midi.salvage import Salvager
 # of the delta time, then the data), so one match checks the run and NumPy takes it apart.
 _RUN = re.compile(rb"(?:[\x80-\xff]{0,3}+[\x00-\x7f][\x80-\xbf\xe0-\xef]?+[\x00-\x7f][\x00-\x7f]){1,256}")
 _DELTA_AND_STATUS = re.compile(rb"[\x80-\xff]{0,3}[\x00-\x7f]([\x80-\xff]?)")
+_SMPTE_QUARTER = 500  # ticks taken for a quarter note where they are parts of a second
 
 
 @dataclass
@@ -77,20 +78,25 @@ def read_events(data: bytes) -> Events:
     check_limit("bytes of MIDI", len(data), MAX_MIDI_BYTES)
     warnings: list[str] = []
     data, layout = restore_line_ends(data, warnings)
-    salvager = Salvager(data, layout.division if layout.division < 0x8000 else 500, warnings)
+    salvager = Salvager(data, layout.division if layout.division < 0x8000 else _SMPTE_QUARTER)
     tracks = _Tracks()
     for number, chunk in enumerate(layout.tracks):
         whole = _is_whole(data, chunk) and tracks.add(data[chunk.start : chunk.end])
         if not whole and not tracks.add(salvager.salvage(chunk, number)):
             raise InputError(f"track {number} is damaged beyond repair")
-    return _columns(tracks, layout, warnings)
+    events = _columns(tracks, layout)
+    damage = salvager.damage
+    if layout.sequential and damage:
+        start = np.append(0, events.track_end)
+        damage = [fault._replace(ticks=(start[fault.track] + fault.ticks).tolist()) for fault in damage]
+    return replace(events, warnings=(*warnings, *damage))
 
 
 def _is_whole(data: bytes, chunk: Chunk) -> bool:
     return chunk.end == chunk.declared_end and data.endswith(TRACK_END, chunk.start, chunk.end)
 
 
-def _columns(tracks: _Tracks, layout: Layout, warnings: list[str]) -> Events:
+def _columns(tracks: _Tracks, layout: Layout) -> Events:
     raw = np.frombuffer(tracks.data + bytes(4), np.uint8)
     start = _message_starts(raw, tracks)
     cursor = start.copy()
@@ -121,7 +127,6 @@ def _columns(tracks: _Tracks, layout: Layout, warnings: list[str]) -> Events:
         second=raw[cursor + 2],
         payloads=dict(zip(payload_rows, tracks.payloads.values(), strict=True)),
         division=layout.division,
-        warnings=tuple(warnings),
     )
 
 

@@ -1,46 +1,89 @@
-"""Names, title and lyrics."""
+"""Names, title, composer, lyrics and chord symbols."""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from melodicity.formats.midi.events import (
     CHANNEL_PREFIX,
+    COPYRIGHT,
     INSTRUMENT_NAME,
     LYRIC,
+    MARKER,
     META,
     SYSEX,
     TEXT,
     TRACK_NAME,
     Events,
 )
+from melodicity.formats.midi.lyrics import chord_symbols, sung_words
 from melodicity.formats.midi.timing import Clock
-from melodicity.score import Lyric
+from melodicity.formats.text import decode_all
+from melodicity.score import ChordSymbol, Lyric
 
-# Accented Latin letters are often valid Shift-JIS too. These bytes are not Latin: two kana or common kanji,
-# one that is the whole text or has no ASCII half, or three half-width kana.
-_JAPANESE = re.compile(
-    rb"(?:[\x81-\x9f][\x40-\xfc]){2}|^[\x81-\x9f].$|(?<![A-Za-z])[\x81-\x9f][\x80-\xfc]|[\xa6-\xdf]{3}"
-)
-_LINE_BREAKS = "/\\"
-_PADDING = " \0\t\r\n"
+_PADDING = " \t\r\n"
+_KARAOKE_MARKS = (b"@K", b"@T", b"@L", b"\\", b"/")
+_SONG_TAG = re.compile(r"\{#(title|composer) *=([^{}]*)", re.IGNORECASE)
 
 
-def decode(texts: Sequence[bytes]) -> list[str]:
-    """MIDI names no encoding: use the first of UTF-8, Shift-JIS and Latin-1 that suits all of `texts`."""
-    whole = b"".join(texts)
-    for encoding in ("utf-8", "cp932") if not whole.isascii() and _JAPANESE.search(whole) else ("utf-8",):
-        try:
-            return [text.decode(encoding) for text in texts]
-        except UnicodeDecodeError:
-            continue
-    return [text.decode("cp1252", "replace") for text in texts]
+class Words(NamedTuple):
+    title: str
+    composer: str
+    names: list[str]
+    """Of each part; empty where the file gives none."""
+    lyrics: tuple[Lyric, ...]
+    chords: tuple[ChordSymbol, ...]
 
 
-def read_names(events: Events, parts: Sequence[tuple[int, int]]) -> tuple[str, list[str]]:
-    """The title, and the name of each (track, channel), which is empty where the file gives none."""
-    of_track, of_instrument = _names(events, TRACK_NAME), _names(events, INSTRUMENT_NAME)
+def read_words(events: Events, clock: Clock, parts: Sequence[tuple[int, int]]) -> Words:
+    """All the text of a file whose parts are these pairs of track and channel."""
+    karaoke = _karaoke_rows(events)
+    texts = _decoded(events, karaoke)
+    title, names = _title_and_names(events, texts, parts)
+    lyric_rows = events.metas(LYRIC)[0]
+    if not len(lyric_rows) and not len(karaoke):
+        return Words(title, "", names, (), ())
+    from_lyrics, from_karaoke = (
+        (clock.quarters(events.tick[rows]), [texts[row] for row in rows.tolist()])
+        for rows in (lyric_rows, _busiest_track(events, karaoke))
+    )
+    tags = {name.lower(): value.strip() for text in from_lyrics[1] for name, value in _SONG_TAG.findall(text)}
+    titles = [texts[row][2:].strip(_PADDING) for row in karaoke.tolist() if texts[row].startswith("@T")]
+    sung = max(from_lyrics, from_karaoke, key=lambda found: len(found[1]))
+    chords = tuple(chord_symbols(*from_lyrics) or chord_symbols(*from_karaoke))
+    title = titles[0] if titles else tags.get("title") or title
+    return Words(title, tags.get("composer", ""), names, sung_words(*sung), chords)
+
+
+def _karaoke_rows(events: Events) -> np.ndarray:
+    """A .kar file keeps its words as text events, after tags that start with @."""
+    rows, texts = events.metas(TEXT)
+    return rows if any(text.startswith(_KARAOKE_MARKS) for text in texts) else rows[:0]
+
+
+def _busiest_track(events: Events, rows: np.ndarray) -> np.ndarray:
+    rows = rows[[not events.payloads[row].startswith(b"@") for row in rows.tolist()]]
+    track = events.track[rows]
+    return rows[track == np.bincount(track, minlength=1).argmax()]
+
+
+def _decoded(events: Events, karaoke: np.ndarray) -> dict[int, str]:
+    """The names and words by row. Remarks and copyright notices only help to tell the encoding."""
+    used = [events.metas(kind)[0] for kind in (TRACK_NAME, INSTRUMENT_NAME, LYRIC)]
+    rows = np.concatenate([*used, karaoke]).tolist()
+    texts = [events.payloads[row].replace(b"\0", b"") for row in rows]
+    others = (
+        text.replace(b"\0", b"") for kind in (TEXT, COPYRIGHT, MARKER) for text in events.metas(kind)[1]
+    )
+    return dict(zip(rows, decode_all(texts, others), strict=True))
+
+
+def _title_and_names(
+    events: Events, texts: dict[int, str], parts: Sequence[tuple[int, int]]
+) -> tuple[str, list[str]]:
+    of_track, of_instrument = _names(events, texts, TRACK_NAME), _names(events, texts, INSTRUMENT_NAME)
     # The first track bears the name of the piece, unless it is one part among several.
     in_first_track = sum(track == 0 for track, _ in parts)
     title = of_track.get((0, None), "") if in_first_track != 1 or len(parts) == 1 else ""
@@ -54,17 +97,16 @@ def read_names(events: Events, parts: Sequence[tuple[int, int]]) -> tuple[str, l
         or of_instrument.get((part[0], None), "")
         for part in parts
     ]
-    karaoke_titles = [text[2:] for text in events.metas(TEXT)[1] if text.startswith(b"@T")]
-    return decode(karaoke_titles[:1])[0].strip(_PADDING) if karaoke_titles else title, names
+    return title, names
 
 
-def _names(events: Events, meta_type: int) -> dict[tuple[int, int | None], str]:
+def _names(events: Events, texts: dict[int, str], meta_type: int) -> dict[tuple[int, int | None], str]:
     """The first name for each track, and for each channel that a prefix singles out."""
     names: dict[tuple[int, int | None], str] = {}
-    rows, texts = events.metas(meta_type)
+    rows = events.metas(meta_type)[0]
     prefixed = _prefixed_channels(events) if len(rows) else {}
-    for row, track, text in zip(rows.tolist(), events.track[rows].tolist(), texts, strict=True):
-        if name := decode([text])[0].strip(_PADDING):
+    for row, track in zip(rows.tolist(), events.track[rows].tolist(), strict=True):
+        if name := texts[row].strip(_PADDING):
             names.setdefault((track, prefixed.get(row)), name)
             if track:
                 names.setdefault((track, None), name)
@@ -85,33 +127,3 @@ def _prefixed_channels(events: Events) -> dict[int, int]:
                 break
             channels[following] = sum(payload[:1])
     return channels
-
-
-def read_lyrics(events: Events, clock: Clock) -> tuple[Lyric, ...]:
-    """Lyric events, or the text events of a karaoke file if it has more of those."""
-    rows, texts = max(events.metas(LYRIC), _karaoke_text(events), key=lambda found: len(found[0]))
-    if not texts:
-        return ()
-    syllables = decode(texts)
-    # Some files put spaces between words; others put hyphens within them.
-    spaced = sum(text[:1] == " " or text[-1:] == " " for text in syllables) > len(syllables) / 10
-    breaks = _PADDING + _LINE_BREAKS
-    lyrics = []
-    onsets = clock.quarters(events.tick[rows]).tolist()
-    for onset, text, following in zip(onsets, syllables, [*syllables[1:], " "], strict=True):
-        bare = text.strip(breaks)
-        if word := bare.rstrip("-"):
-            joined = spaced and text[-1] not in breaks and following[:1] not in breaks
-            lyrics.append(Lyric(onset, word, None, joined or word != bare))
-    return tuple(lyrics)
-
-
-def _karaoke_text(events: Events) -> tuple[np.ndarray, list[bytes]]:
-    """A .kar file keeps its words as the text events of one track, after tags that start with @."""
-    rows, texts = events.metas(TEXT)
-    if not any(text.startswith((b"@K", b"@T", b"@L", b"\\", b"/")) for text in texts):
-        return rows[:0], []
-    rows = rows[[not text.startswith((b"@", b"%")) for text in texts]]
-    track = events.track[rows]
-    rows = rows[track == np.bincount(track, minlength=1).argmax()]
-    return rows, [events.payloads[row] for row in rows.tolist()]

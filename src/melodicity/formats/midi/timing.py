@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from melodicity.formats.limits import MAX_BARS, MAX_QUARTERS, check_limit
+from melodicity.formats.midi.damage import Damage
 from melodicity.formats.midi.events import KEY, META, METRE, TEMPO, Events, is_possible
 from melodicity.score import Bars, Tempo
 from melodicity.score.bars import bars_from_metres
@@ -26,7 +27,7 @@ class Clock:
         return self.tempo.onset[span] + (tick - self.change_tick[span]) / self.ticks_per_quarter[span]
 
 
-def read_clock(events: Events, warnings: list[str]) -> Clock:
+def read_clock(events: Events, warnings: list[Damage | str]) -> Clock:
     rows, payloads = events.metas(TEMPO)
     changes = {0: _DEFAULT_MICROSECONDS}
     impossible = []
@@ -44,25 +45,25 @@ def read_clock(events: Events, warnings: list[str]) -> Clock:
         resolution = seconds * (30_000 / 1001 if frames == 29 else frames) * (events.division & 255)
         onset = np.append(0, np.cumsum(np.diff(ticks) / resolution[:-1]))
     clock = Clock(Tempo(onset, 60 / seconds), ticks, resolution)
-    _report_impossible("tempo", clock.quarters(np.array(impossible)).tolist(), warnings)
+    _report_impossible("tempo", impossible, warnings)
     return clock
 
 
-def read_bars(events: Events, clock: Clock, end: float, warnings: list[str]) -> Bars:
+def read_bars(events: Events, clock: Clock, end: float, warnings: list[Damage | str]) -> Bars:
     check_limit("quarter notes from start to end", end, MAX_QUARTERS)
     metres, keys, bad_metres, bad_keys = [], [], [], []
     rows, payloads = events.metas(METRE)
-    for onset, payload in zip(clock.quarters(events.tick[rows]).tolist(), payloads, strict=True):
+    for row, onset, payload in zip(rows, clock.quarters(events.tick[rows]).tolist(), payloads, strict=True):
         if is_possible(META, METRE, payload):
             metres.append((onset, payload[0], 2 ** payload[1]))
         else:
-            bad_metres.append(onset)
+            bad_metres.append(events.tick[row])
     rows, payloads = events.metas(KEY)
-    for onset, payload in zip(clock.quarters(events.tick[rows]).tolist(), payloads, strict=True):
+    for row, onset, payload in zip(rows, clock.quarters(events.tick[rows]).tolist(), payloads, strict=True):
         if is_possible(META, KEY, payload):
             keys.append((onset, int.from_bytes(payload[:1], signed=True)))
         else:
-            bad_keys.append(onset)
+            bad_keys.append(events.tick[row])
     _report_impossible("time signature", bad_metres, warnings)
     _report_impossible("key signature", bad_keys, warnings)
     start, beats, unit = np.array([(0, 4, 4), *metres]).T
@@ -70,7 +71,6 @@ def read_bars(events: Events, clock: Clock, end: float, warnings: list[str]) -> 
     return bars_from_metres(end, metres, keys)
 
 
-def _report_impossible(what: str, onsets: list[float], warnings: list[str]) -> None:
-    if onsets:
-        more = f", and {len(onsets) - 1} more" if len(onsets) > 1 else ""
-        warnings.append(f"ignored an impossible {what} at quarter note {onsets[0]:g}{more}")
+def _report_impossible(what: str, ticks: list[int], warnings: list[Damage | str]) -> None:
+    if ticks:
+        warnings.append(Damage(f"ignored an impossible {what}", ticks))
