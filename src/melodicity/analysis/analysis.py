@@ -252,13 +252,15 @@ class Analysis(Answer):
             without_presumption(self.marks or Marks.none(self.score)), file_name, metre=self.metre
         )
 
-    def label_bytes(self, path: StrPath) -> bytes:
+    def label_bytes(self, path: StrPath, *, file_name: str = "") -> bytes:
         """Write the whole answer as a label file that is short enough to edit, as `annotate` does.
 
         Parameters
         ----------
         path : path
             Where the label file will stand, since it names the music's file from there.
+        file_name : str, optional
+            What to call music that has no file of its own.
 
         Returns
         -------
@@ -277,7 +279,7 @@ class Analysis(Answer):
         marks = outline(self.score, labels, self.bar_roles, self.main_part)
         source = self.score.source
         return label_file(
-            marks, _seen_from(path, source.path) if source and source.path else "", metre=self.metre
+            marks, _seen_from(path, source.path) if source and source.path else file_name, metre=self.metre
         )
 
     def to_pandas(self, table: str = "notes") -> Any:

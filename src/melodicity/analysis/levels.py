@@ -10,7 +10,7 @@ from melodicity.score.bars import sounding_time
 from melodicity.score.hands import is_keyboard, staves
 from melodicity.score.naming import shown_names
 
-_HANDS = ("RH", "LH", "pedal")
+_HANDS = ("RH", "LH", "staff 3")
 
 
 def bar_roles(score: Score, note_roles: np.ndarray) -> np.ndarray:
@@ -36,7 +36,7 @@ def bar_roles(score: Score, note_roles: np.ndarray) -> np.ndarray:
 def split_by_hand(score: Score, parts: Iterable[int]) -> tuple[Score, list[tuple[int, str]]]:
     """The score with a part for each hand of the keyboards among `parts`.
 
-    With it comes, for each new part, the part that it came from and "RH", "LH", "pedal" or "".
+    With it comes, for each new part, the part that it came from and "RH", "LH", "staff 3" or "".
     """
     notes, staff = score.notes, np.zeros(len(score.notes), np.int32)
     counts = np.ones(len(score.parts), int)
@@ -55,6 +55,12 @@ def hand_roles(score: Score, note_roles: np.ndarray) -> tuple[list[str], np.ndar
     split, origins = split_by_hand(score, range(len(score.parts) == 1))
     names = shown_names(score)
     return [f"{names[part]} {hand}".rstrip() for part, hand in origins], bar_roles(split, note_roles)
+
+
+def hand_rows(score: Score) -> list[tuple[int, int | None]]:
+    """The part and the staff, if it is a hand, of each row of `hand_roles`."""
+    _, origins = split_by_hand(score, range(len(score.parts) == 1))
+    return [(part, _HANDS.index(hand) if hand else None) for part, hand in origins]
 
 
 def part_roles(score: Score, note_roles: np.ndarray, main_part: int | None) -> np.ndarray:

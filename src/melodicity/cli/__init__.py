@@ -1,7 +1,9 @@
 """The `melodicity` command. Command modules import the library inside their functions, to start fast."""
 
+import io
 import os
 import sys
+from typing import NoReturn
 
 import typer
 
@@ -18,7 +20,7 @@ from melodicity.cli import (
     train,
 )
 from melodicity.errors import MelodicityError, UsageError
-from melodicity.files import printable
+from melodicity.files import cause, printable
 
 app = typer.Typer(
     help="Find the melody in MIDI, MusicXML, kern, MEI and ABC files.",
@@ -63,8 +65,32 @@ for command in (
 def main() -> None:
     # The arrays are small: starting a pool of BLAS threads costs more than it gives.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _prepare_streams()
     try:
-        app(prog_name="melodicity")
+        try:
+            app(prog_name="melodicity")
+        finally:
+            sys.stdout.flush()  # a full disk may show only now
     except MelodicityError as error:
-        print(f"melodicity: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        # Python would try the same write again as it exits, and complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):  # the reader, such as `head`, has had enough
+            sys.exit(1)
+        _fail(f"{error.filename or 'cannot write the output'}: {cause(error)}", 1)
+
+
+def _prepare_streams() -> None:
+    """Python prints nothing to a closed standard output, and sends a closed standard error there."""
+    if sys.stdout is None:
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")  # so each write is an error
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # redirected output on Windows has no ♭
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print(f"melodicity: {printable(message)}", file=sys.stderr)
+    sys.exit(status)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from melodicity.cli.common import BlindOption, MethodName, MethodOption, Output, progress_bar, warn
+from melodicity.cli.extract_options import ForceOption
 from melodicity.files import check_output, printable
 
 if TYPE_CHECKING:
@@ -25,15 +26,18 @@ def train(
     method: MethodOption = None,
     blind: BlindOption = False,
     seed: SeedOption = 0,
+    force: ForceOption = False,
 ) -> None:
     """Train a model on your own labels, for use with --model."""
+    from melodicity.outputs.paths import check_kind
     from melodicity.training import fitting
 
     name = (method or MethodName.DEFAULT).value
     fitting.check_learns(name)
     check_output(output, inputs=files)
+    check_kind(output, "model", force=force)
     labels = read_label_files(files)
-    check_output(output, inputs=[piece.name for piece in labels.pieces])
+    check_output(output, inputs=[piece.score.source.path for piece in labels.pieces if piece.score.source])
     with progress_bar("Training") as progress:
         model = fitting.train(labels, method=name, blind=blind, seed=seed, progress=progress)
     model.save(output)
