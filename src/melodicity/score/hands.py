@@ -8,7 +8,7 @@ from melodicity.score.tables import Notes
 # General MIDI's pianos, harpsichord, celesta, organs and harp. A file that names no instrument gives -1.
 _KEYBOARD_PROGRAMS = (-1, *range(9), *range(16, 22), 46)
 _LEAST_WIDE_SHARE = 0.15  # of the beats; a part with fewer that are too wide for one hand is for one hand
-_REACH = 14  # semitones that one hand covers within a beat
+_REACH = 12  # semitones that one hand covers within a beat
 _SPLITS = np.arange(43, 80)  # the lowest key of the right hand is sought from G2 to G5
 _MIDDLE_C = 60
 # Costs of a split in one beat, in units of one semitone of overreach.
