@@ -1,18 +1,74 @@
-"""The singer, and what doubles the singer."""
+"""The singer, and what doubles the singer.
+
+A backing is spoilt by a few notes of the tune that were left in, far more than an analysis is by a few that
+it missed. So the roles are only the start: copies of the singer are also looked for note by note, and a
+part that does little but sing is taken whole.
+"""
 
 import numpy as np
 
 from melodicity.analysis import Analysis
-from melodicity.score import Role
+from melodicity.score import Role, Score
+from melodicity.score.lines import find_chords
+
+_TOGETHER = 0.07  # seconds; two tracks are played more loosely than the notes of one chord
+_ECHO_DELAYS = np.arange(0.1, 0.85, 0.1)  # seconds; with the tolerance, they cover every delay up to 0.87
+_RUN = 12  # notes of a part that are judged together: a phrase or two
+_RUN_MATCHES = 11  # of those, how many must be the singer's for them to be a copy
+_RUN_PITCHES = 3  # and how many different pitches, since any part may repeat the singer's one or two
+_SUNG_SHARE = 0.6  # of a part's notes that must be the singer's or copies for it to be a voice
+_NEAR = 4.0  # quarter notes from the singer within which a lesser voice is taken whole
 
 
 def singer_and_doublings(analysis: Analysis) -> np.ndarray:
-    """(notes,) what a karaoke backing leaves out."""
-    melody = analysis.note_roles == Role.MELODY
-    singer = melody & ~analysis.interlude
+    """(notes,) what a karaoke backing leaves out. Interludes and their doublings stay in."""
+    score, roles, interlude = analysis.score, analysis.note_roles, analysis.interlude
+    singer = (roles == Role.MELODY) & ~interlude
     if not singer.any():
         return singer
-    onset = analysis.score.notes.onset
-    tune = np.flatnonzero(melody)
-    nearest = tune[np.searchsorted((onset[tune[1:]] + onset[tune[:-1]]) / 2, onset)]
-    return singer | ((analysis.note_roles == Role.DOUBLING) & singer[nearest])
+    from_singer = _distance(score, singer)
+    in_interlude = _distance(score, interlude) < from_singer
+    taken = singer | ((roles == Role.DOUBLING) & ~in_interlude & (from_singer <= _NEAR))
+    is_free = score.notes.pitched & ~interlude & (roles != Role.BASS)
+    taken |= is_free & _copies(score, singer)
+    is_main = score.notes.part == np.bincount(score.notes.part[singer]).argmax()
+    in_voice = _in_voices(score, taken, is_free)
+    return taken | (is_free & in_voice & (is_main | ((from_singer <= _NEAR) & ~in_interlude)))
+
+
+def _distance(score: Score, chosen: np.ndarray) -> np.ndarray:
+    """(notes,) quarter notes from each onset to the nearest onset of a note in `chosen`."""
+    onset = score.notes.onset
+    times = np.concatenate(([-np.inf], onset[chosen], [np.inf]))
+    following = np.searchsorted(times, onset)
+    return np.minimum(times[following] - onset, onset - times[following - 1])
+
+
+def _copies(score: Score, singer: np.ndarray) -> np.ndarray:
+    """(notes,) the runs in which the top of another part plays the singer's notes, with it or as an echo."""
+    notes, seconds = score.notes, score.seconds[0]
+    tops = find_chords(score, np.flatnonzero(notes.pitched & (notes.duration > 0))).top
+    tops = tops[~singer[tops]]
+    copies = np.zeros(len(notes), bool)
+    if len(tops) < _RUN:
+        return copies
+    # The twelve pitch classes are laid end to end, so that one search finds a note in time and in pitch.
+    moment = notes.pitch % 12 * (seconds.max() + 10) + seconds
+    sung = np.append(np.sort(moment[singer]), np.inf)
+    runs = np.lib.stride_tricks.sliding_window_view(np.arange(len(tops)), _RUN)
+    in_one_part = notes.part[tops[runs[:, 0]]] == notes.part[tops[runs[:, -1]]]
+    for delay in (0, *_ECHO_DELAYS):
+        wanted = moment[tops] - delay
+        matches = sung[np.searchsorted(sung, wanted - _TOGETHER)] <= wanted + _TOGETHER
+        found = runs[in_one_part & (np.convolve(matches, np.ones(_RUN, int), "valid") >= _RUN_MATCHES)]
+        pitches = np.count_nonzero(np.diff(np.sort(notes.pitch[tops[found]] % 12)), axis=1) + 1
+        found = found[pitches >= _RUN_PITCHES].ravel()
+        copies[tops[found[matches[found]]]] = True
+    return copies
+
+
+def _in_voices(score: Score, taken: np.ndarray, is_free: np.ndarray) -> np.ndarray:
+    """(notes,) whether each is in a part that does little but sing."""
+    part, parts = score.notes.part, len(score.parts)
+    share = np.bincount(part, taken, parts) / np.maximum(np.bincount(part, is_free | taken, parts), 1)
+    return (share >= _SUNG_SHARE)[part] & (score.has_pitch.sum() > 2)
