@@ -8,7 +8,7 @@ import numpy as np
 from melodicity.analysis import Analysis
 from melodicity.formats.transposition import Transposition
 from melodicity.outputs.extract import octaves
-from melodicity.outputs.extract.karaoke import singer_and_doublings
+from melodicity.outputs.extract.karaoke import interludes, singer_and_doublings
 from melodicity.outputs.extract.line import single_line
 from melodicity.outputs.options import ExtractOptions, pitch_range
 from melodicity.score import NO_SPELLING, Role, Score
@@ -31,7 +31,7 @@ class Arrangement:
     def melody(self) -> np.ndarray:
         """The tune, without its doublings."""
         melody = self.analysis.note_roles == Role.MELODY
-        return melody & ~self.analysis.interlude if self.options.karaoke else melody
+        return melody & ~interludes(self.analysis) if self.options.karaoke else melody
 
     @cached_property
     def taken(self) -> np.ndarray:

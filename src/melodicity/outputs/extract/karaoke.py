@@ -12,28 +12,45 @@ from melodicity.score import Role, Score
 from melodicity.score.lines import find_chords
 
 _TOGETHER = 0.07  # seconds; two tracks are played more loosely than the notes of one chord
-_ECHO_DELAYS = np.arange(0.1, 0.85, 0.1)  # seconds; with the tolerance, they cover every delay up to 0.87
-_RUN = 12  # notes of a part that are judged together: a phrase or two
-_RUN_MATCHES = 11  # of those, how many must be the singer's for them to be a copy
+_ECHO_DELAYS = np.linspace(0.1, 1, 10)  # seconds; with the tolerance, they cover every delay up to 1
+_RUN = 10  # notes of a part that are judged together: a phrase or two
+_RUN_MATCHES = 9  # of those, how many must be the singer's for them to be a copy
 _RUN_PITCHES = 3  # and how many different pitches, since any part may repeat the singer's one or two
 _SUNG_SHARE = 0.6  # of a part's notes that must be the singer's or copies for it to be a voice
-_NEAR = 4.0  # quarter notes from the singer within which a lesser voice is taken whole
+_NEAR = 4.0  # quarter notes from the singer beyond which nothing doubles the singer
+_MEANWHILE = 1.0  # quarter notes between onsets within which two parts play at the same time
+
+
+def interludes(analysis: Analysis) -> np.ndarray:
+    """(notes,) the melody that is not the singer's.
+
+    With a method that marks no interludes, the singer is the main part, and they are where it rests.
+    """
+    if analysis.prediction.interlude is not None:
+        return analysis.interlude
+    score, roles = analysis.score, analysis.note_roles
+    sung = (score.notes.part == analysis.main_part) & np.isin(roles, (Role.MELODY, Role.DOUBLING))
+    return (roles == Role.MELODY) & (_distance(score, sung) > _MEANWHILE / 4) & sung.any()
 
 
 def singer_and_doublings(analysis: Analysis) -> np.ndarray:
     """(notes,) what a karaoke backing leaves out. Interludes and their doublings stay in."""
-    score, roles, interlude = analysis.score, analysis.note_roles, analysis.interlude
+    score, roles, interlude = analysis.score, analysis.note_roles, interludes(analysis)
     singer = (roles == Role.MELODY) & ~interlude
     if not singer.any():
         return singer
     from_singer = _distance(score, singer)
-    in_interlude = _distance(score, interlude) < from_singer
-    taken = singer | ((roles == Role.DOUBLING) & ~in_interlude & (from_singer <= _NEAR))
-    is_free = score.notes.pitched & ~interlude & (roles != Role.BASS)
-    taken |= is_free & _copies(score, singer)
-    is_main = score.notes.part == np.bincount(score.notes.part[singer]).argmax()
-    in_voice = _in_voices(score, taken, is_free)
-    return taken | (is_free & in_voice & (is_main | ((from_singer <= _NEAR) & ~in_interlude)))
+    with_singer = (from_singer <= _NEAR) & (from_singer <= _distance(score, interlude))
+    taken = singer | ((roles == Role.DOUBLING) & with_singer)
+    is_open = score.notes.pitched & ~interlude & (roles != Role.BASS)
+    taken |= is_open & _copies(score, singer)
+    main = np.bincount(score.notes.part[singer]).argmax()
+    for part in _voices(score, taken, interlude):
+        own = score.notes.part == part
+        # While another part has the tune, this one may really accompany it, as in a quartet.
+        accompanies = (from_singer <= _MEANWHILE) & (_distance(score, taken & own) > _NEAR / 2)
+        taken |= own & is_open & ~accompanies & (with_singer | (part == main))
+    return taken
 
 
 def _distance(score: Score, chosen: np.ndarray) -> np.ndarray:
@@ -67,8 +84,8 @@ def _copies(score: Score, singer: np.ndarray) -> np.ndarray:
     return copies
 
 
-def _in_voices(score: Score, taken: np.ndarray, is_free: np.ndarray) -> np.ndarray:
-    """(notes,) whether each is in a part that does little but sing."""
+def _voices(score: Score, taken: np.ndarray, interlude: np.ndarray) -> np.ndarray:
+    """The parts that do little but sing. Of only two, one may be a pianist's right hand, with chords to keep."""
     part, parts = score.notes.part, len(score.parts)
-    share = np.bincount(part, taken, parts) / np.maximum(np.bincount(part, is_free | taken, parts), 1)
-    return (share >= _SUNG_SHARE)[part] & (score.has_pitch.sum() > 2)
+    share = np.bincount(part, taken, parts) / np.maximum(np.bincount(part, ~interlude, parts), 1)
+    return np.flatnonzero((share >= _SUNG_SHARE) & (score.has_pitch.sum() > 2))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from melodicity.score import Score
-from melodicity.score.lines import find_chords
+from melodicity.score.lines import TOGETHER, find_chords
 
 _POLYPHONIC = 0.05  # the share of chords from which notes under a held one are taken for other voices
 _LONGEST_RING = 4.0  # quarter notes after its release, by which a pedalled note has faded
@@ -19,7 +19,9 @@ def single_line(score: Score, chosen: np.ndarray) -> np.ndarray:
     main, graces = rows[~is_grace], rows[is_grace]
     if not len(main):
         return main
-    chords = find_chords(score, main, line_per="score")
+    # Played notes make a chord only if they ring together, which those of a fast run do not.
+    reach = np.minimum(TOGETHER * score.tempo.qpm_at(notes.onset) / 60, notes.duration / 3)
+    chords = find_chords(score, main, line_per="score", timing="written" if score.engraved else reach)
     if np.mean(chords.size > 1) > _POLYPHONIC:
         main = _uncovered(score, chords.top)
     else:  # In a line, notes that nearly coincide are an ornament and no chord.

@@ -30,8 +30,7 @@ def without_cut_notes(messages: Messages, ticks_per_quarter: float) -> Messages:
     reach = np.maximum.accumulate(end)[following - 1]
     next_start = np.append(start, np.iinfo(np.int64).max)[following]
     first_track, last_track = _tracks_at_each_onset(messages.track[on], start)
-    track = messages.track[on]
-    in_other_track = (first_track[following] != track) | (last_track[following] != track)
+    in_other_track = (first_track[following] != last_track[:-1]) | (last_track[following] != first_track[:-1])
     latest = next_start - in_other_track * _gap(ticks_per_quarter)
     return _with_releases_moved(
         messages, on, off, np.maximum(np.minimum(reach, latest), start) - end, start, end
