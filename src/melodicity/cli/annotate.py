@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from melodicity.cli.common import BlindOption, File, MethodOption, ModelOption, analyze_file
+from melodicity.cli.common import (
+    BlindOption,
+    File,
+    LabelsOption,
+    MethodOption,
+    MetreOption,
+    ModelOption,
+    PartOption,
+    TuneOption,
+    analyze_file,
+)
 from melodicity.cli.extract_options import ForceOption, WrittenOrderOption
 
 _OUTPUT_HELP = (
@@ -19,6 +29,10 @@ def annotate(
     output: Annotated[Path, typer.Option("--output", "-o", help=_OUTPUT_HELP)],
     written_order: WrittenOrderOption = False,
     force: ForceOption = False,
+    part: PartOption = None,
+    labels: LabelsOption = None,
+    tune: TuneOption = None,
+    metre: MetreOption = None,
     method: MethodOption = None,
     model: ModelOption = None,
     blind: BlindOption = False,
@@ -26,6 +40,7 @@ def annotate(
     """Write the roles into a score or a label file."""
     from melodicity.outputs import annotate as writer
 
+    # `labels` is no input to protect: with --force, its corrections may be written back into it.
     writer.check_target(output, inputs=[file, model], force=force)
-    analysis = analyze_file(file, method, model, blind)
+    analysis = analyze_file(file, method, model, blind, part, labels, tune, metre)
     writer.annotate(analysis, output, written_order=written_order, force=force)

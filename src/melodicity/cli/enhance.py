@@ -5,7 +5,18 @@ from typing import Annotated
 
 import typer
 
-from melodicity.cli.common import BlindOption, File, MethodOption, ModelOption, Output, analyze_file
+from melodicity.cli.common import (
+    BlindOption,
+    File,
+    LabelsOption,
+    MethodOption,
+    MetreOption,
+    ModelOption,
+    Output,
+    PartOption,
+    TuneOption,
+    analyze_file,
+)
 from melodicity.cli.extract_options import ForceOption, WrittenOrderOption
 
 
@@ -25,6 +36,10 @@ def enhance(
     ] = MoodName.NEUTRAL,
     written_order: WrittenOrderOption = False,
     force: ForceOption = False,
+    part: PartOption = None,
+    labels: LabelsOption = None,
+    tune: TuneOption = None,
+    metre: MetreOption = None,
     method: MethodOption = None,
     model: ModelOption = None,
     blind: BlindOption = False,
@@ -33,6 +48,6 @@ def enhance(
     from melodicity.outputs.enhance import enhance as write_enhanced
     from melodicity.outputs.paths import check_midi_target
 
-    check_midi_target(output, inputs=[file, model], force=force)
-    analysis = analyze_file(file, method, model, blind)
+    check_midi_target(output, inputs=[file, model, labels], force=force)
+    analysis = analyze_file(file, method, model, blind, part, labels, tune, metre)
     write_enhanced(analysis, output, mood=mood.value, written_order=written_order, force=force)

@@ -5,7 +5,18 @@ from typing import Annotated
 
 import typer
 
-from melodicity.cli.common import BlindOption, File, MethodOption, ModelOption, analyze_file, warn
+from melodicity.cli.common import (
+    BlindOption,
+    File,
+    LabelsOption,
+    MethodOption,
+    MetreOption,
+    ModelOption,
+    PartOption,
+    TuneOption,
+    analyze_file,
+    warn,
+)
 from melodicity.cli.extract_options import (
     ForceOption,
     GuideOption,
@@ -33,6 +44,10 @@ def extract(
     single_line: SingleLineOption = False,
     written_order: WrittenOrderOption = False,
     force: ForceOption = False,
+    part: PartOption = None,
+    labels: LabelsOption = None,
+    tune: TuneOption = None,
+    metre: MetreOption = None,
     method: MethodOption = None,
     model: ModelOption = None,
     blind: BlindOption = False,
@@ -41,9 +56,9 @@ def extract(
     from melodicity.outputs import extract as writer
 
     writer.ExtractOptions(transpose=transpose, range=range)  # refuses a mistake before the work begins
-    writer.check_targets(output, rest, inputs=[file, model], force=force)
+    writer.check_targets(output, rest, inputs=[file, model, labels], force=force)
     notices = writer.extract(
-        analyze_file(file, method, model, blind),
+        analyze_file(file, method, model, blind, part, labels, tune, metre),
         output,
         rest=rest,
         with_doublings=with_doublings,

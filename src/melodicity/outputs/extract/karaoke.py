@@ -42,7 +42,7 @@ def singer_and_doublings(analysis: Analysis) -> np.ndarray:
     from_singer = _distance(score, singer)
     with_singer = (from_singer <= _NEAR) & (from_singer <= _distance(score, interlude))
     taken = singer | ((roles == Role.DOUBLING) & with_singer)
-    is_open = score.notes.pitched & ~interlude & (roles != Role.BASS)
+    is_open = score.notes.pitched & ~interlude & (roles != Role.BASS) & ~analysis.is_corrected
     taken |= is_open & _copies(score, singer)
     main = np.bincount(score.notes.part[singer]).argmax()
     for part in _voices(score, taken, interlude):
@@ -85,7 +85,7 @@ def _copies(score: Score, singer: np.ndarray) -> np.ndarray:
 
 
 def _voices(score: Score, taken: np.ndarray, interlude: np.ndarray) -> np.ndarray:
-    """The parts that do little but sing. Of only two, one may be a pianist's right hand, with chords to keep."""
+    """The parts that do little but sing. Of only two, one may be a right hand, with chords to keep."""
     part, parts = score.notes.part, len(score.parts)
     share = np.bincount(part, taken, parts) / np.maximum(np.bincount(part, ~interlude, parts), 1)
     return np.flatnonzero((share >= _SUNG_SHARE) & (score.has_pitch.sum() > 2))
