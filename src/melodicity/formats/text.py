@@ -1,5 +1,6 @@
 """Text in files that name no encoding: MIDI, kern, ABC and label files."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
 
 from melodicity.formats import limits
@@ -16,7 +17,7 @@ _PRIOR_ODDS = {"Windows-1252": 3}
 
 def decode(data: bytes) -> str:
     """The text of a whole file, without its byte order mark."""
-    return decode_all([data])[0]
+    return decode_all([data.removeprefix(BOM_UTF8)])[0]
 
 
 def decode_all(texts: Sequence[bytes], others: Iterable[bytes] = ()) -> list[str]:

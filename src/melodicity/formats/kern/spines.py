@@ -9,7 +9,7 @@ from itertools import count
 from melodicity.errors import InputError
 from melodicity.formats import limits
 from melodicity.formats.notated import WrittenPart
-from melodicity.formats.notated.programs import KERN_INSTRUMENTS
+from melodicity.formats.notated.programs import KERN_INSTRUMENTS, is_tuned_percussion
 
 PATH_SIGNS = frozenset(["*^", "*v", "*x", "*+", "*-"])
 _TRANSPOSED = re.compile(r"\*Trd([-+]?[0-9]{1,2})c([-+]?[0-9]{1,2})")
@@ -29,6 +29,8 @@ class Track:
     numbers: dict[str, int] = field(default_factory=dict)
     """From *part and *staff."""
     between_staves: bool = False
+    percussion: bool = False
+    slashes: bool = False
     steps: int = 0
     semitones: int = 0
     """With `steps`, what to add for the sounding pitch."""
@@ -42,6 +44,11 @@ class Track:
             part.program = KERN_INSTRUMENTS[token[2:]][1]
         elif token.startswith("*clef"):
             part.clef = part.clef or token[5:6]
+            self.percussion = (
+                token.startswith("*clefX") and part.program < 0 and not is_tuned_percussion(part.name)
+            )
+        elif token.startswith(("*head:", "*Xhead")):
+            self.slashes = token == "*head:slash"
         elif found := _TRANSPOSED.fullmatch(token):
             # *Tr marks data that was transposed, whereas data under *ITr is at concert pitch.
             self.steps, self.semitones = -int(found[1]), -int(found[2])
@@ -57,6 +64,7 @@ class Spine:
     track: Track | None = None
     """None until its exclusive interpretation."""
     is_kern: bool = False
+    is_ossia: bool = False
     voice: int = 0
     end: int = 0
     """The tick at which its last note or rest ends."""
@@ -79,6 +87,7 @@ def follow_paths(spines: list[Spine], tokens: list[str]) -> list[Spine]:
                 after.append(spine)
             else:
                 after[-1].end = max(after[-1].end, spine.end)
+                after[-1].is_ossia &= spine.is_ossia
         elif token != "*-":
             after.append(spine)
         if token == "*^":

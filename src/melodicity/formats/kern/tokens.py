@@ -11,7 +11,10 @@ from melodicity.score import NO_SPELLING, SEMITONES
 
 TICKS = 2**10 * 3**3 * 5**2 * 7 * 11 * 13
 """Per quarter note: whole numbers keep tuplets in different spines exactly together."""
+ROUNDING_TICKS = 1000
+"""What is lost in tuplets that `TICKS` does not divide."""
 
+_ORNAMENTS = frozenset("TtMmWwSO$")
 _RHYTHM = re.compile(r"([0-9]+)(?:%([0-9]+))?")
 _PITCH = re.compile(r"([a-gA-G])\1*")
 _LONGEST_TOKEN = 300
@@ -80,7 +83,7 @@ def _ticks(text: str) -> int | None:
 def _sound(text: str) -> tuple[int, int] | None:
     """The MIDI pitch and the diatonic number; None for a rest, whose letters only place it on the staff."""
     found = _PITCH.search(text)
-    if "R" in text and found:
+    if "R" in text and found and _ORNAMENTS.isdisjoint(text):  # after an ornament, R is its closing turn
         return SNARE_DRUM, NO_SPELLING
     if found is None or "r" in text:
         return None

@@ -18,6 +18,7 @@ _NOT_NOW = re.compile(
 )
 _FINE = re.compile(r"\W*(?:il )?(?:fine|fin)\W*")
 _TO_CODA = re.compile(rf"\W*(?:to|al|alla|da) ?(?:coda|[{_CODA}])\W*")
+_TRIO = re.compile(r"\W*trio\b")
 _PASSES = re.compile(r"([0-9]{1,2})(?: *[-–] *([0-9]{1,2}))?")
 _FURTHEST_WORDS = 2  # bars by which a long "Menuetto da capo" may start before the barline that it means
 
@@ -46,6 +47,7 @@ class Signs:
     coda_signs: dict[int, bool] = field(default_factory=dict)
     """The same sign marks the leap and its goal. With whether it stands at the start of its bar."""
     fines: set[int] = field(default_factory=set)
+    trios: set[int] = field(default_factory=set)
     jumps: dict[int, str] = field(default_factory=dict)
     until: dict[int, str] = field(default_factory=dict)
     worded_jumps: set[int] = field(default_factory=set)
@@ -57,6 +59,9 @@ class Signs:
         if passes - {0}:
             self.ending_starts.setdefault(bar, tuple(sorted(passes - {0})))
 
+    def closes_section(self, bar: int) -> bool:
+        return any(bar in ends for ends in (self.double_barlines, self.final_barlines, self.repeat_ends))
+
     def read_words(self, bar: int, text: str, *, at_start: bool) -> None:
         """Record what words such as "D.C. al Fine" ask for, if anything."""
         words = " ".join(text[:200].casefold().split())
@@ -66,7 +71,7 @@ class Signs:
             self.worded_jumps.add(bar)
             if "coda" in words or any(sign in words for sign in _CODA):
                 self.until[bar] = "coda"
-            elif "fine" in words:
+            elif "fine" in words and "senza fine" not in words:
                 self.until[bar] = "fine"
         elif _FINE.fullmatch(words):
             self.fines.add(bar)
@@ -74,6 +79,8 @@ class Signs:
             self.to_codas.add(bar)
         elif words.strip(" .:" + _CODA) == "coda" or (words and words in _CODA):
             self.coda_signs.setdefault(bar, at_start)
+        elif _TRIO.match(words):
+            self.trios.add(bar)
         elif words == "segno" or (words and words in _SEGNO):
             self.segnos.add(bar)
 
@@ -81,6 +88,8 @@ class Signs:
         """The signs of each bar that has any, given the printed numbers of all bars."""
         jumps = self._jumps(len(numbers))
         to_codas, codas = self._codas(sorted(jumps))
+        if jumps and not self.fines and not to_codas:  # a minuet ends where its trio starts
+            self.fines = {bar - 1 for bar in self.trios if bar}
         found: dict[int, dict[str, Any]] = defaultdict(dict)
         flags = {
             "repeat_start": self.repeat_starts,
@@ -108,13 +117,13 @@ class Signs:
         return {bar: BarSigns(**found[bar]) for bar in sorted(found) if 0 <= bar < len(numbers)}
 
     def _jumps(self, count: int) -> dict[int, tuple[str, str]]:
-        closing = {count - 1, *self.double_barlines, *self.final_barlines, *self.repeat_ends}
-        closing |= {bar - 1 for bar in (*self.codas, *self.coda_signs)}
+        closing = {count - 1, *(bar - 1 for bar in (*self.codas, *self.coda_signs))}
         first_segno = min(self.segnos, default=count)
         jumps: dict[int, tuple[str, str]] = {}
         for written, jump in sorted(self.jumps.items()):
             near = range(written, written + 1 + _FURTHEST_WORDS * (written in self.worded_jumps))
-            bar = next((bar for bar in near if bar in closing), written)
+            bar = next((bar for bar in near if bar in closing or self.closes_section(bar)), written)
+            bar = min(bar, count - 1)
             if jump == "da capo" or first_segno <= bar:
                 jumps.setdefault(bar, (jump, self.until.get(written, "")))
         return jumps
@@ -177,9 +186,7 @@ class Signs:
                 break
             if bar in self.repeat_ends and (is_first or leads_on or drawn is None):
                 return bar
-            if drawn is None and any(
-                bar in ends for ends in (self.ending_ends, self.double_barlines, self.final_barlines)
-            ):
+            if drawn is None and (bar in self.ending_ends or self.closes_section(bar)):
                 drawn = bar
         else:
             if leads_on:

@@ -27,8 +27,9 @@ def time_keys(lane: np.ndarray, time: np.ndarray) -> np.ndarray:
 
 
 def tie_heads(notes: Notes, ties: np.ndarray) -> np.ndarray:
-    """For each written note, the row of the note that is struck. A tie needs a mark at both ends."""
+    """For each written note, the row of the note that is struck."""
     head = np.arange(len(notes))
+    ties = _with_missing_stops(notes, ties)
     rows = np.flatnonzero(ties)
     rows = rows[np.argsort(notes.onset[rows], kind="stable")]
     columns = (rows, ties[rows], notes.onset[rows], notes.end[rows], notes.voice[rows])
@@ -41,6 +42,19 @@ def tie_heads(notes: Notes, ties: np.ndarray) -> np.ndarray:
         if marks & TIE_START:
             by_voice[voice] = (end, first)
     return head
+
+
+def _with_missing_stops(notes: Notes, ties: np.ndarray) -> np.ndarray:
+    """A tie with no mark at its end goes to the next note of its voice, if that has the same pitch."""
+    starts = np.flatnonzero(ties & TIE_START)
+    if len(starts) <= np.count_nonzero(ties & TIE_STOP):
+        return ties
+    sound = (notes.part.astype(np.int64) << 32 | notes.voice) * 128 + notes.pitch
+    lane = np.unique(sound, return_inverse=True)[1]
+    reached = np.isin(time_keys(lane, notes.onset), time_keys(lane[starts], notes.end[starts]))
+    # Where a chord marks some of its notes, the others are meant to be struck.
+    chord = time_keys(notes.part, notes.onset)
+    return ties | TIE_STOP * (reached & (notes.duration > 0) & ~np.isin(chord, chord[ties & TIE_STOP > 0]))
 
 
 def _tied_voice(by_voice: dict[int, tuple[float, int]], onset: float, voice: int, marks: int) -> int | None:
