@@ -1,6 +1,8 @@
 """ABC files of many tunes."""
 
+import html
 import re
+import unicodedata
 from typing import NamedTuple
 
 from melodicity.errors import InputError
@@ -10,6 +12,13 @@ from melodicity.formats.text import lines
 _START = re.compile(r"\s*X *:\s*([0-9]{1,9})?")
 _FILE_HEADER = re.compile(r"%|[ABCDFGHILMmNOQRrSUZ]:")
 _TITLE = re.compile(r"T:((?:\\%|[^%])*)")
+_ACCENTS = dict(
+    zip("`'^~\"covuH;", "\u0300\u0301\u0302\u0303\u0308\u0327\u030a\u030c\u0306\u030b\u0328", strict=True)
+)
+_LETTERS = {"ss": "ß", "AE": "Æ", "ae": "æ", "OE": "Œ", "oe": "œ", "/O": "Ø", "/o": "ø", "AA": "Å", "aa": "å"}
+_ESCAPE = re.compile(
+    r"\\(?:u((?![dD][89a-fA-F]|00[01]|[fF]{3})[0-9a-fA-F]{4})|([^\s\\][A-Za-z]))|&[A-Za-z]{2,10};"
+)
 _MOST_LISTED = 10
 _MOST_HEADER_LINES = 2_000
 
@@ -43,8 +52,23 @@ def tunes_of(data: bytes) -> list[Tune]:
     tunes = []
     for number, start, end in zip(numbers, starts, [*starts[1:], len(text)], strict=True):
         title = next((match[1] for match in map(_TITLE.match, text[start:end]) if match), "")
-        tunes.append(Tune(number, printable(title), header, "\n".join(text[start:end]) + "\n"))
+        tunes.append(Tune(number, printable(unescaped(title)), header, "\n".join(text[start:end]) + "\n"))
     return tunes
+
+
+def unescaped(text: str) -> str:
+    """Text with ABC's ways to type an accent, such as \\'e, \\u00e9 and &eacute;, spelt out."""
+
+    def letter(found: re.Match[str]) -> str:
+        if found[1]:
+            return chr(int(found[1], 16))
+        if not found[2]:
+            return html.unescape(found[0]).replace("\n", " ")
+        if found[2] not in _LETTERS and found[2][0] in _ACCENTS:
+            return unicodedata.normalize("NFC", found[2][1] + _ACCENTS[found[2][0]])
+        return _LETTERS.get(found[2], found[0])
+
+    return _ESCAPE.sub(letter, text)
 
 
 def chosen_tune(tunes: list[Tune], wanted: int | str) -> Tune:

@@ -1,4 +1,4 @@
-"""ABC, through lytk's conversion to MusicXML. Each voice is a part, and only the first tune is read.
+"""ABC, through lytk's conversion to MusicXML. `tune_books.py` parts a file into its tunes.
 
 `Source.place` is (n,): the written note is `list(document(data).iter("note"))[n]`, where `document` gives the
 conversion as a <score-partwise> root. So an ABC file is engraved and coloured just as a MusicXML file is.

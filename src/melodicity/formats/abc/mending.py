@@ -4,8 +4,11 @@ import re
 from collections import defaultdict
 
 from lxml import etree
+from lxml.builder import E
 
-from melodicity.formats.abc.tune import Tune, Voice
+from melodicity.formats.abc.markers import write_out_markers
+from melodicity.formats.abc.tune import Tune
+from melodicity.formats.abc.voices import DRUM_CHANNEL, Voice
 from melodicity.formats.musicxml.part import QUARTERS_OF_TYPE
 from melodicity.formats.notated.xml import Element, number_within
 
@@ -17,37 +20,41 @@ _DOTTED_VALUES = {
 }
 
 
-def mend(root: Element, tune: Tune) -> None:
+def mended(documents: list[Element], tune: Tune) -> Element:
+    """One document from lytk's, which are those of `tune.texts`."""
+    root = documents[0]
+    entries = [entry for document in documents for entry in document.findall("part-list/score-part")]
+    parts = [part for document in documents for part in document.findall("part")]
+    known = len(tune.voices) == len(parts)
+    voices = tune.voices if known else [Voice("") for _ in parts]
+    of_voice = dict(zip(voices, zip(entries, parts, strict=False), strict=False))
+    for number, voice in enumerate(tune.band.top_first(voices), 1):
+        entry, part = of_voice[voice]
+        for element, parent in ((entry, root.findall("part-list")[0]), (part, root)):
+            element.set("id", f"P{number}")
+            parent.append(element)
+        _describe(entry, voice)
+        write_out_markers(part)
+        _close_ties(part)
+        _add_note_values(part)
     for sound in root.iterfind(".//direction/sound[@tempo]"):
         if sound.find("../*/metronome") is not None:
             del sound.attrib["tempo"]  # lytk gives it in the beats of the Q: field, not in quarter notes
-    parts = root.findall("part")
-    for part in parts:
-        _close_ties(part)
-        _add_note_values(part)
-    entries = root.findall("part-list/score-part")
-    known = len(tune.voices) == len(entries) == len(parts)
-    for index, entry in enumerate(entries):
-        _describe(entry, tune.voices[index] if known else Voice(""))
-    if known and tune.layout:
-        rank = {identifier: position for position, identifier in enumerate(tune.layout)}
-        for index in sorted(
-            range(len(parts)), key=lambda at: rank.get(tune.voices[at].identifier, len(rank))
-        ):
-            root.findall("part-list")[0].append(entries[index])
-            root.append(parts[index])
+    return root
 
 
 def _describe(entry: Element, voice: Voice) -> None:
     name = entry.find("part-name")
-    if name is not None and _PLACEHOLDER.fullmatch(name.text or ""):
-        name.text = (
-            voice.identifier if voice.identifier.isprintable() and not voice.identifier.isdigit() else ""
-        )
-    if voice.drums or voice.program is not None:
-        instrument = etree.SubElement(entry, "midi-instrument", id=f"{entry.get('id')}-I1")
-        if voice.drums:
-            etree.SubElement(instrument, "midi-channel").text = "10"
+    if name is not None and (voice.name or _PLACEHOLDER.fullmatch(name.text or "")):
+        name.text = voice.name or ("" if voice.identifier.isdigit() else voice.identifier)
+    identifier, drums = f"{entry.get('id')}-I1", voice.channel == DRUM_CHANNEL
+    if drums:
+        kit = E("instrument-name", "Drums"), E("instrument-sound", "drum.group.set")
+        entry.append(E("score-instrument", *kit, id=identifier))
+    if drums or voice.program is not None:
+        instrument = etree.SubElement(entry, "midi-instrument", id=identifier)
+        if drums:
+            etree.SubElement(instrument, "midi-channel").text = str(DRUM_CHANNEL)
         if voice.program is not None:
             etree.SubElement(instrument, "midi-program").text = str(voice.program + 1)
 

@@ -1,19 +1,21 @@
 """Reading ABC as the MusicXML that it converts to."""
 
 import re
+from dataclasses import replace
 
 from melodicity.errors import InputError
 from melodicity.formats import musicxml
-from melodicity.formats.abc.mending import mend
-from melodicity.formats.abc.tune import Tune, first_tune
+from melodicity.formats.abc.mending import mended
+from melodicity.formats.abc.repeats import add_repeat_starts, expansion
+from melodicity.formats.abc.tune import MARKER, Tune, rewritten
 from melodicity.formats.lytk_process import abc_to_musicxml
 from melodicity.formats.musicxml.reader import draft_of
 from melodicity.formats.notated import finish
 from melodicity.formats.notated.xml import Element
-from melodicity.formats.text import lines
-from melodicity.score import NO_SPELLING, Score
+from melodicity.formats.tune_books import tunes_of
+from melodicity.score import Score
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+_UNWANTED = re.compile(f"[\x00-\x08\x0b-\x1f\ufffe\uffff{MARKER}]")  # what XML forbids, and our own sign
 
 
 def read(data: bytes) -> Score:
@@ -21,32 +23,32 @@ def read(data: bytes) -> Score:
     root = _converted(tune)
     draft = draft_of([*root.iter("measure"), root])
     if not draft.notes:
-        raise InputError("is ABC with no notes in its first tune")
-    for index, part in enumerate(draft.parts):
-        part.instrument = index  # voices stay parts, even those of one keyboard
-    drums = [
-        entry.findtext("*/midi-channel") == "10" or part.clef == "percussion"
-        for entry, part in zip(root.iterfind("part-list/score-part"), draft.parts, strict=True)
-    ]
-    draft.notes = [
-        (*note[:4], NO_SPELLING, *note[5:]) if drums[int(note[0])] else note for note in draft.notes
-    ]
+        raise InputError("is ABC with no notes in the tune")
+    if len(tune.voices) == len(draft.parts):
+        tune.band.join_keyboards(tune.band.top_first(tune.voices), draft.parts)
     bars = draft.bars
     if len(bars) > 1 and bars[0].duration < 4 * bars[0].numerator / bars[0].denominator:
         draft.bars = [bar._replace(number=str(index)) for index, bar in enumerate(bars)]  # an upbeat is bar 0
-    return finish(draft, "abc", data, place_width=1)
+    part_starts = {
+        bar: label.text or ""
+        for part in root.iterfind("part")
+        for bar, measure in enumerate(part)
+        for label in measure.iter("rehearsal")
+    }
+    add_repeat_starts(draft.signs, list(part_starts))
+    score = finish(draft, "abc", data, place_width=1)
+    return replace(score, expansion=expansion(score, tune.part_order, part_starts)) if part_starts else score
 
 
 def document(data: bytes) -> Element:
-    """The first tune as a <score-partwise> root."""
+    """The first tune as a <score-partwise> root, with a <part> for each voice."""
     return _converted(_tune(data))
 
 
 def _tune(data: bytes) -> Tune:
-    return first_tune([_NOT_IN_XML.sub("", line).strip() for line in lines(data)])
+    tune = tunes_of(data)[0]
+    return rewritten([line.strip() for line in _UNWANTED.sub("", tune.header + tune.text).split("\n")])
 
 
 def _converted(tune: Tune) -> Element:
-    root = musicxml.document(abc_to_musicxml(tune.text).encode(), lean=True)
-    mend(root, tune)
-    return root
+    return mended([musicxml.document(text.encode(), lean=True) for text in abc_to_musicxml(tune.texts)], tune)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -39,7 +39,7 @@ def finish(draft: Draft, format: str, data: bytes, *, place_width: int) -> Score
     sung = {lyric.part or 0 for verse in draft.verses.values() for lyric in verse}
     groups = group_staves(draft.parts, sung)
     owner = [index for index, group in enumerate(groups) for _ in group]
-    written = _in_joined_parts(written, groups, np.array(owner, int))
+    written = _in_joined_parts(written, draft.parts, groups, np.array(owner, int))
     marked = velocities(written, [mark._replace(part=owner[mark.part]) for mark in draft.dynamics])
     written = replace(
         written,
@@ -162,9 +162,14 @@ def _warnings(faults: list[Fault], score: Score, owner: list[int]) -> tuple[str,
     return tuple(warnings)
 
 
-def _in_joined_parts(notes: Notes, groups: list[list[int]], owner: np.ndarray) -> Notes:
+def _in_joined_parts(
+    notes: Notes, parts: list[WrittenPart], groups: list[list[int]], owner: np.ndarray
+) -> Notes:
     """Renumber the parts, and count the staves and the voices from 0 within each."""
-    staff_in_group = np.array([staff for group in groups for staff in range(len(group))], int)
+    staff_in_group = np.zeros(len(parts), int)
+    for group in groups:
+        for above, index in pairwise(group):
+            staff_in_group[index] = staff_in_group[above] + (not parts[index].shares_staff)
     part = owner[notes.part]
     lanes, lane = np.unique(notes.part.astype(np.int64) << 32 | notes.voice, return_inverse=True)
     first_lane = np.searchsorted(owner[lanes >> 32], part)

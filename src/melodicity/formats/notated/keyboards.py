@@ -31,6 +31,8 @@ class WrittenPart:
     """Equal, and not None, for neighbours that the file itself declares to be one instrument."""
     braced: bool = False
     """Whether a brace joins it to the part above and to no other."""
+    shares_staff: bool = False
+    """Whether it is a further voice on the staff of the part above, within one instrument."""
     tablature: set[int] = field(default_factory=set)
     alternate: set[int] = field(default_factory=set)
     """Its staves, from 0, that are tablature, and those that the file says show another staff's notes."""

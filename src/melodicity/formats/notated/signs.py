@@ -23,6 +23,12 @@ _PASSES = re.compile(r"([0-9]{1,2})(?: *[-–] *([0-9]{1,2}))?")
 _FURTHEST_WORDS = 2  # bars by which a long "Menuetto da capo" may start before the barline that it means
 
 
+def passes_in(label: str) -> tuple[int, ...]:
+    """Those that an ending's label names, such as "1.", "1, 2" or "1-3"."""
+    spans = _PASSES.findall(label[:100])
+    return tuple(sorted({n for low, high in spans for n in range(int(low), int(high or low) + 1)} - {0}))
+
+
 class _Ending(NamedTuple):
     first: int
     last: int
@@ -53,11 +59,9 @@ class Signs:
     worded_jumps: set[int] = field(default_factory=set)
 
     def open_ending(self, bar: int, label: str) -> None:
-        """Start a bracket with such a label as "1.", "1, 2" or "1-3"."""
-        spans = _PASSES.findall(label[:100])
-        passes = {number for low, high in spans for number in range(int(low), int(high or low) + 1)}
-        if passes - {0}:
-            self.ending_starts.setdefault(bar, tuple(sorted(passes - {0})))
+        """Start a bracket, unless its label names no pass."""
+        if passes := passes_in(label):
+            self.ending_starts.setdefault(bar, passes)
 
     def closes_section(self, bar: int) -> bool:
         return any(bar in ends for ends in (self.double_barlines, self.final_barlines, self.repeat_ends))

@@ -1,4 +1,4 @@
-"""Staves that show another staff's notes again, as a guitar's tablature does."""
+"""Staves that are not played beside the others: tablature that shows their notes again, and ossias."""
 
 from collections.abc import Sequence
 
@@ -17,6 +17,8 @@ def originals(notes: Notes, parts: Sequence[WrittenPart]) -> np.ndarray:
     """The row that sounds for each written note: its own, the one that it shows again, or `NO_ORIGINAL`."""
     original = np.arange(len(notes))
     for index, part in enumerate(parts):
+        if part.name.casefold().startswith("ossia") and (notes.part != index).any():
+            original[notes.part == index] = NO_ORIGINAL
         if not (part.tablature or part.alternate):
             continue
         shown_again = np.isin(notes.staff, [*part.tablature, *part.alternate])
@@ -34,7 +36,7 @@ def originals(notes: Notes, parts: Sequence[WrittenPart]) -> np.ndarray:
             found = max((_matches(notes, copies, models, octave) for octave in _OCTAVES), key=_share_found)
             if declared or _share_found(found) >= _ENOUGH_ALIKE:
                 original[copies] = found
-    return original
+    return np.where(original[original] == NO_ORIGINAL, NO_ORIGINAL, original)  # a copy of an ossia
 
 
 def _may_be_shown_by(part: WrittenPart, tablature: WrittenPart) -> bool:
