@@ -2,21 +2,26 @@
 
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 
 from melodicity.errors import InputError, UsageError
 from melodicity.files import StrPath
 from melodicity.methods.base import Explanation, Method, Prediction
-from melodicity.methods.model_file import Model
+from melodicity.methods.model_file import Model, shipped_model, shipped_model_path
 
-__all__ = ["LEARNING_METHODS", "METHODS", "Explanation", "Method", "Model", "Prediction", "get_method"]
+__all__ = [
+    "LEARNING_METHODS",
+    "METHODS",
+    "Explanation",
+    "Method",
+    "Model",
+    "Prediction",
+    "get_method",
+    "shipped_model",
+    "shipped_model_path",
+]
 
 LEARNING_METHODS = ("default", "friberg", "soum-fontez")
 METHODS = (*LEARNING_METHODS, "skyline")
-
-
-def shipped_model_path(name: str) -> Path:
-    return Path(__file__).with_name("weights") / f"{name}.npz"
 
 
 def get_method(name: str | None = None, model: StrPath | Model | None = None) -> Method:
@@ -32,13 +37,13 @@ def get_method(name: str | None = None, model: StrPath | Model | None = None) ->
         raise InputError(f"{model}: the model is for an unknown method, {read.method!r}")
     try:
         return _build(read.method, read)
-    except (KeyError, TypeError, ValueError) as error:
+    except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{model}: the model is damaged") from error
 
 
 @cache
 def _shipped(name: str) -> Method:
-    return _build(name, Model.read(shipped_model_path(name))) if name in LEARNING_METHODS else _build(name)
+    return _build(name, shipped_model(name)) if name in LEARNING_METHODS else _build(name)
 
 
 def _build(name: str, *model: Model) -> Method:

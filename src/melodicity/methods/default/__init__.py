@@ -1,9 +1,11 @@
 """The default method: a network gives each note its chances, and one line is chosen from them."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from melodicity.methods import get_method
 from melodicity.methods.base import Explanation, Prediction
 from melodicity.methods.default.features.layout import usual_pace
 from melodicity.methods.default.hints import hints
@@ -11,7 +13,7 @@ from melodicity.methods.default.inputs import readable_rows
 from melodicity.methods.default.line import line_led_by
 from melodicity.methods.default.network import Network, Reading, sigmoid, softmax
 from melodicity.methods.default.roles import grace_note_hosts, roles_around
-from melodicity.methods.model_file import Model
+from melodicity.methods.model_file import Model, shipped_model
 from melodicity.score import Role, Score
 from melodicity.score.lines import chord_ids
 
@@ -20,9 +22,15 @@ class Default:
     name = "default"
 
     def __init__(self, model: Model) -> None:
+        self._model = model
         self.network = Network(model)
         self._note_scale = float(model.settings["note_scale"])
         self._part_scale, self._part_offset = map(float, model.settings["part_calibration"])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """ONNX sessions cannot be pickled, and the shipped weights need not be."""
+        is_shipped = self._model is shipped_model(self.name)
+        return (get_method, (self.name,)) if is_shipped else (Default, (self._model,))
 
     def predict(self, score: Score) -> Prediction:
         if not len(readable_rows(score)):
