@@ -200,7 +200,7 @@ def test_chords_overlaps_and_inner_voices_leave_the_top_line():
 
 
 def test_no_notes_give_bars_of_rest():
-    assert texts(score_of("r:16"), "//multiple-rest") == ["3"]
+    assert texts(score_of("r:16"), "//multiple-rest") == ["4"]
     assert len(loads(part(score_of("C4"), False)).notes) == 0
 
 

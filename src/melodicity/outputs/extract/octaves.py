@@ -26,13 +26,16 @@ _LONG_REST, _REST = 0.9, 0.45  # quarter notes
 def into_one_register(score: Score, line: np.ndarray) -> np.ndarray:
     """Octaves for each note of `line`, so that it does not leap where another instrument takes over.
 
-    The part with the most notes stays where it is. Each passage of another part moves as a whole.
+    The part with the most notes stays where it is. Each passage of another part, or of one of its hands,
+    moves as a whole.
     """
+    if not len(line):
+        return np.zeros(0, np.int64)
     part, pitch = score.notes.part[line], score.notes.pitch[line]
-    first = np.flatnonzero(np.diff(part, prepend=-1))
-    if len(first) < 2:
-        return np.zeros(len(line), np.int64)
-    size, main = np.diff(first, append=len(line)), np.bincount(part).argmax()
+    main = np.bincount(part).argmax()
+    staff = np.where(part == main, 0, score.notes.staff[line])
+    first = np.flatnonzero(np.diff(part, prepend=-1) | np.diff(staff, prepend=0))
+    size = np.diff(first, append=len(line))
     distance = (np.add.reduceat(pitch, first) / size - pitch[part == main].mean())[:, None] + 12 * _OCTAVES
     costs = (_OCTAVES != 0) + (np.maximum(np.abs(distance) - _SAME_REGISTER, 0) / _REGISTER_SCALE) ** 2
     costs[part[first] == main, 1:] = np.inf

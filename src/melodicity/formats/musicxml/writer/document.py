@@ -11,6 +11,10 @@ from melodicity.formats.musicxml.writer.staff import Staff
 from melodicity.score import Score
 
 _LONGEST_TITLE = 60  # characters, when it is made from the file's name
+_CREDIT_STYLES = {  # at the top of a page of the usual size, in tenths of a staff space
+    "title": {"default-x": "600", "default-y": "1610", "justify": "center", "valign": "top", "font-size": "22"},
+    "composer": {"default-x": "1120", "default-y": "1500", "justify": "right", "valign": "bottom"},
+}
 
 
 def melody_part(score: Score, line: np.ndarray) -> bytes:
@@ -23,6 +27,10 @@ def melody_part(score: Score, line: np.ndarray) -> bytes:
     if score.composer:
         add(identification, "creator", score.composer, type="composer")
     add(add(identification, "encoding"), "software", "melodicity")
+    for kind, words in (("title", title), ("composer", score.composer)):
+        if words:  # Some programs print the elements above, and others only credits.
+            add(credit := add(root, "credit", page="1"), "credit-type", kind)
+            add(credit, "credit-words", words, **_CREDIT_STYLES[kind])
     add(add(add(root, "part-list"), "score-part", id="P1"), "part-name", "Melody")
     Staff(with_real_bars(score), line).write(add(root, "part", id="P1"))
     return document_bytes(root)

@@ -52,10 +52,20 @@ def spell(score: Score, line: np.ndarray, key: np.ndarray) -> tuple[np.ndarray, 
     fifths = (2 * step + 1) % 7 - 1 + 7 * alter
     if not score.engraved:
         fifths = _within(fifths, np.maximum(key - 5, -9), np.minimum(key + 9, 14))
+        fifths = _leading_notes(fifths, pitch, key)
     fifths = _within(fifths, -15, 19)
     alter = (fifths + 1) // 7
     octave = np.maximum((pitch - alter) // 12 - 1, 0)  # MusicXML has no octave below 0
     return 7 * octave + 4 * fifths % 7, alter
+
+
+def _leading_notes(fifths: np.ndarray, pitch: np.ndarray, key: np.ndarray) -> np.ndarray:
+    """Respell a note outside the key that goes on by a semitone to its own letter: E♭ E becomes D♯ E."""
+    step, change = np.diff(pitch, append=0), np.diff(fifths, append=0)
+    respelt = fifths + 12 * step
+    is_outside = (fifths < key - 1) | (fifths > key + 5)
+    is_plain = (respelt >= np.maximum(key - 5, -8)) & (respelt <= np.minimum(key + 10, 12))
+    return np.where((np.abs(step) == 1) & (change == 7 * step) & is_outside & is_plain, respelt, fifths)
 
 
 def key_alter(step: int, key: int) -> int:
@@ -81,7 +91,7 @@ def clefs(step: np.ndarray, measure: np.ndarray, measures: int) -> list[Clef]:
 
 
 def _within(fifths: np.ndarray, low: np.ndarray | int, high: np.ndarray | int) -> np.ndarray:
-    """The nearest enharmonic twin in a range of the line of fifths."""
+    """The nearest enharmonic spelling in a range of the line of fifths."""
     return np.where(
         fifths < low, low + (fifths - low) % 12, np.where(fifths > high, high - (high - fifths) % 12, fifths)
     )

@@ -201,18 +201,23 @@ class Staff:
 
 
 def _join_rests(part: Element) -> None:
-    """Print each run of empty bars as one rest. Bars with signs stay apart, or engravers lose the signs."""
-    run: list[Element] = []
+    """Print each run of empty bars as one rest, which may open with a key or a tempo and end a section."""
+    runs: list[list[Element]] = [[]]
     for measure in part:
-        has_rest = measure[0].find("rest[@measure]") is not None
-        ends_section = len(measure) == 2 and measure[1].tag == "barline" and len(measure[1]) == 1
-        if has_rest and (len(measure) == 1 or ends_section):
-            run.append(measure)
-        if not has_rest or len(measure) > 1:  # as the last measure has, for its bar line
-            if len(run) > 1:
-                add(add(attributes := add(run[0], "attributes"), "measure-style"), "multiple-rest", len(run))
-                run[0].insert(0, attributes)
-            run = []
+        tags = [child.tag for child in measure]
+        is_empty = measure.find("note/rest[@measure]") is not None and "harmony" not in tags
+        has_sign = measure.xpath("barline[repeat or ending] | direction[not(.//metronome)]")
+        if not is_empty or has_sign or tags[0] != "note":
+            runs.append([])
+        if is_empty and not has_sign:
+            runs[-1].append(measure)
+        if "barline" in tags:
+            runs.append([])
+    for first, *others in filter(None, runs):
+        if others:
+            if first[0].tag != "attributes":
+                first.insert(0, add(first, "attributes"))
+            add(add(first[0], "measure-style"), "multiple-rest", 1 + len(others))
 
 
 def _write_tempo(measure: Element, qpm: float, metre: Metre) -> None:
