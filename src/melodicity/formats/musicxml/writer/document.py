@@ -12,7 +12,13 @@ from melodicity.score import Score
 
 _LONGEST_TITLE = 60  # characters, when it is made from the file's name
 _CREDIT_STYLES = {  # at the top of a page of the usual size, in tenths of a staff space
-    "title": {"default-x": "600", "default-y": "1610", "justify": "center", "valign": "top", "font-size": "22"},
+    "title": {
+        "default-x": "600",
+        "default-y": "1610",
+        "justify": "center",
+        "valign": "top",
+        "font-size": "22",
+    },
     "composer": {"default-x": "1120", "default-y": "1500", "justify": "right", "valign": "bottom"},
 }
 

@@ -13,7 +13,7 @@ QUARTER = 2**8 * 9 * 5 * 7 * 11 * 13
 FINEST = QUARTER // 64
 """The shortest value outside tuplets, a 256th note."""
 
-_NEW_TEMPO = 0.06  # a smaller change, or one that does not last, is rubato
+_NEW_TEMPO = 0.08  # of the tempo; a smaller change, or one that does not last, is rubato
 _TEMPO_LASTS = 4  # bars
 
 

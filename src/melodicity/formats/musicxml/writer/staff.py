@@ -16,6 +16,7 @@ from melodicity.score import Score
 
 _SYLLABIC = {(False, False): "single", (False, True): "begin", (True, True): "middle", (True, False): "end"}
 """By whether a word has begun before the syllable, and whether it goes on after it."""
+_FASTEST_COUNT = 240  # beats a minute, beyond which a player counts longer notes
 
 
 class Staff:
@@ -201,30 +202,30 @@ class Staff:
 
 
 def _join_rests(part: Element) -> None:
-    """Print each run of empty bars as one rest, which may open with a key or a tempo and end a section."""
+    """Print each run of empty bars as one rest. Bars with signs stay apart, or engravers lose the signs."""
     runs: list[list[Element]] = [[]]
     for measure in part:
-        tags = [child.tag for child in measure]
-        is_empty = measure.find("note/rest[@measure]") is not None and "harmony" not in tags
-        has_sign = measure.xpath("barline[repeat or ending] | direction[not(.//metronome)]")
-        if not is_empty or has_sign or tags[0] != "note":
-            runs.append([])
-        if is_empty and not has_sign:
+        has_rest = measure[0].find("rest[@measure]") is not None
+        ends_section = len(measure) == 2 and [child.tag for child in measure[1]] == ["bar-style"]
+        if has_rest and (len(measure) == 1 or ends_section):
             runs[-1].append(measure)
-        if "barline" in tags:
+        if not has_rest or len(measure) > 1:
             runs.append([])
-    for first, *others in filter(None, runs):
-        if others:
-            if first[0].tag != "attributes":
-                first.insert(0, add(first, "attributes"))
-            add(add(first[0], "measure-style"), "multiple-rest", 1 + len(others))
+    for run in runs:
+        if len(run) > 1:
+            run[0].insert(0, attributes := add(run[0], "attributes"))
+            add(add(attributes, "measure-style"), "multiple-rest", len(run))
 
 
 def _write_tempo(measure: Element, qpm: float, metre: Metre) -> None:
+    unit = metre.beat
+    if qpm * QUARTER / unit > _FASTEST_COUNT and metre.denominator == 4 and metre.numerator in (2, 3, 4):
+        unit = metre.length if metre.length == 3 * unit else 2 * unit
+    is_dotted = unit not in rhythm.TYPES
     direction = add(measure, "direction", placement="above")
     metronome = add(add(direction, "direction-type"), "metronome")
-    add(metronome, "beat-unit", rhythm.TYPES[metre.beat * 2 // 3 if metre.compound else metre.beat])
-    if metre.compound:
+    add(metronome, "beat-unit", rhythm.TYPES[unit * 2 // 3 if is_dotted else unit])
+    if is_dotted:
         add(metronome, "beat-unit-dot")
-    add(metronome, "per-minute", max(round(qpm * QUARTER / metre.beat), 1))
+    add(metronome, "per-minute", max(round(qpm * QUARTER / unit), 1))
     add(direction, "sound", tempo=f"{qpm:.2f}")

@@ -149,6 +149,7 @@ def test_the_melody_as_a_musicxml_part(tmp_path, name):
         ("tune.mid", "tune.mid", OutputError),
         ("tune.mid", "missing/rest.mid", OutputError),
         ("tune.mid", "rest.musicxml", UsageError),
+        ("tune.mid", "rest.pdf", UsageError),
         ("tune.pdf", "rest.mid", UsageError),
     ],
 )

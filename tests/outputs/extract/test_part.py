@@ -10,10 +10,10 @@ from lxml import etree
 
 from melodicity.formats import load, loads
 from melodicity.outputs.extract import ExtractOptions, melody_bytes
-from melodicity.score import Lyric, Notes, Role, Tempo
+from melodicity.score import BarSigns, ChordSymbol, Lyric, Notes, Role, Tempo, playing_order
 from melodicity.score.bars import bars_from_metres
 from tests.music import score_of
-from tests.outputs.analyses import analysis_of
+from tests.outputs.analyses import FAULTS, analysis_of, by_part
 
 QUARTERS = {"breve": 8, "whole": 4, "half": 2, "quarter": 1, "eighth": 0.5}
 QUARTERS |= {name: 4 / int(name[:-2]) for name in ("16th", "32nd", "64th", "128th", "256th")}
@@ -200,7 +200,7 @@ def test_chords_overlaps_and_inner_voices_leave_the_top_line():
 
 
 def test_no_notes_give_bars_of_rest():
-    assert texts(score_of("r:16"), "//multiple-rest") == ["4"]
+    assert texts(score_of("r:16"), "//multiple-rest") == ["3"]
     assert len(loads(part(score_of("C4"), False)).notes) == 0
 
 
@@ -254,6 +254,75 @@ def test_grace_notes_keep_their_order_and_slurs_their_span():
     score = loads(b"**kern\n*M2/4\n16eeq\n16ddq\n(4cc\n4b)\n*-\n")
     assert texts(score, "//step") == ["E", "D", "C", "B"]
     assert etree.fromstring(part(score)).xpath("//note[.//slur]//step/text()") == ["C", "B"]
+
+
+def test_a_repeat_keeps_its_endings():
+    source = load(FAULTS / "parts/volta.musicxml")
+    data = part(source, source.notes.part == 0)
+    assert (data.count(b"<repeat"), data.count(b"<ending")) == (2, 4)
+    assert loads(data).signs == source.signs
+
+
+@pytest.mark.parametrize(
+    ("signs", "order"),
+    [
+        ({1: BarSigns(repeat_start=True), 2: BarSigns(repeat_times=3)}, [0, 1, 2, 1, 2, 1, 2, 3, 4]),
+        ({1: BarSigns(fine=True), 4: BarSigns(jump="da capo", until="fine")}, [0, 1, 2, 3, 4, 0, 1]),
+        (
+            {1: BarSigns(segno=True, to_coda=True), 3: BarSigns(jump="dal segno"), 4: BarSigns(coda=True)},
+            [0, 1, 2, 3, 1, 4],
+        ),
+    ],
+)
+@pytest.mark.parametrize("music", ["C5:4 D5 E5 F5 G5", "r:16 G5:4"], ids=["notes", "rests"])
+def test_a_part_is_played_in_the_order_of_its_source(music, signs, order):
+    assert playing_order(loads(part(replace(score_of(music), signs=signs)))).tolist() == order
+
+
+def test_chord_symbols_verses_and_composer_are_kept():
+    chords = (
+        ChordSymbol(0, 1, -2, "major-seventh", "maj7", bass=2),
+        ChordSymbol(1.5, 1, 1, "dominant", "7♭9", degrees=((9, -1, "add"),)),
+        ChordSymbol(6, 1, None),
+    )
+    first, second = (Lyric(0, "Mor", 0, True), Lyric(2, "ning", 0)), (Lyric(0, "Night", 0),)
+    score = score_of("C5:2 D5 r:8", "C3:12")
+    score = replace(score, chords=chords, lyrics=first, later_verses=(second,), composer="Anon & Co")
+    written = loads(part(score, score.notes.part == 0))
+    assert [(chord.onset, str(chord)) for chord in written.chords] == [
+        (0, "B♭maj7/D"),
+        (1.5, "G7♭9"),
+        (6, "N.C."),
+    ]
+    assert written.chords[1].degrees == chords[1].degrees
+    assert (written.verses, written.composer) == ((first, second), "Anon & Co")
+
+
+def test_the_pedal_holds_short_notes():
+    source = load(FAULTS / "midi/pedal.mid")
+    assert loads(part(source, source.notes.part == 0)).notes.duration.tolist() == [2] * 16
+
+
+def test_another_instrument_takes_over_in_the_same_register():
+    score = score_of("C5 D5 E5 G5 r:4 E5:1 D5 C5:2", "r:4 F3:1 E3 D3 F3")
+    data = melody_bytes(by_part(score, Role.MELODY, Role.MELODY), ExtractOptions(), ".musicxml")
+    assert loads(data).notes.pitch.tolist() == [72, 74, 76, 79, 77, 76, 74, 77, 76, 74, 72]
+
+
+def test_no_note_of_a_very_fast_line_is_dropped():
+    score = as_midi(score_of("C5:1/32 D5 E5 F5 G5 A5 B5 C6 G5:3/4 " * 4))
+    assert sorted(loads(part(score)).notes.pitch) == sorted(score.notes.pitch)
+
+
+def test_a_note_that_leads_up_from_outside_the_key_is_a_sharp():
+    score = as_midi(score_of("F4 A4 Bb4 C5 F4 G4 A4 Bb4 " * 2 + "Ab4 A4 F4 Bb4"))
+    assert texts(score, "//accidental") == ["sharp"]
+
+
+def test_a_very_fast_tempo_is_counted_in_bars():
+    score = replace(score_of("C5 D5 E5", metre=(3, 4)), tempo=Tempo(np.zeros(1), np.array([396.0])))
+    assert texts(score, "//metronome/*") == ["half", "132"]
+    assert loads(part(score)).tempo.qpm.tolist() == [396]
 
 
 def test_first_violin_parts_come_back_note_for_note(corpora):
