@@ -31,7 +31,8 @@ def slur(kind):
 HARMONY = (
     "<harmony><root><root-step>B</root-step><root-alter>-1</root-alter></root><kind>major</kind></harmony>"
 )
-PIECE = f"""<score-partwise><part-list><score-part id='P'><part-name>Piano</part-name></score-part></part-list>
+PIECE = f"""<score-partwise>
+<part-list><score-part id='P'><part-name>Piano</part-name></score-part></part-list>
 <part id='P'><measure number='1'>
 <attributes><divisions>2</divisions><key><fifths>-1</fifths></key>
 <time><beats>2</beats><beat-type>4</beat-type></time></attributes>
