@@ -1,15 +1,17 @@
 """What <scoreDef> and <staffDef> say: parts, metre, keys and transposition."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from melodicity.formats import limits
+from melodicity.formats.mei.tablature import tuning_of
 from melodicity.formats.mei.tree import attribute, name_of, words
-from melodicity.formats.notated import WrittenPart
+from melodicity.formats.notated import NO_METRE, WrittenPart
+from melodicity.formats.notated.programs import is_tuned_percussion
 from melodicity.formats.notated.xml import Element, number_within
 
 _KEY = re.compile(r"([0-9]{1,2})([sf]?)")
-_METRE_SIGNS = {"common": (4, 4), "cut": (2, 2)}
+_METRE_SIGNS = {"common": (4, 4), "cut": (2, 2), "open": NO_METRE}
 
 
 @dataclass
@@ -19,6 +21,9 @@ class Staff:
     key: int = 0
     steps: int = 0
     semitones: int = 0
+    program: int = -1
+    percussion: bool = False
+    tuning: dict[int, int] = field(default_factory=dict)
 
 
 class Staves:
@@ -26,7 +31,7 @@ class Staves:
 
     def __init__(self) -> None:
         self.by_number: dict[str, Staff] = {}
-        self.metre = (4, 4)
+        self.metre: tuple[int, int] | None = None
 
     @property
     def concert_key(self) -> int:
@@ -43,6 +48,12 @@ class Staves:
             self._signatures(definition, list(self.by_number.values()))
         for staff_definition, staff in zip(of_staves, staves, strict=True):
             self._signatures(staff_definition, [staff])
+            if (program := _program(staff_definition)) >= 0:
+                staff.program = program
+            if clef := attribute(staff_definition, "clef.shape", "clef", "shape"):
+                staff.percussion = clef == "perc" and not is_tuned_percussion(staff.part.name)
+            if tuning := tuning_of(staff_definition):
+                staff.tuning, staff.part.tablature = tuning, {0}
             if (semitones := staff_definition.get("trans.semi")) is not None:
                 staff.semitones = int(number_within(semitones, -60, 60, 0))
                 usual = round(staff.semitones * 7 / 12)
@@ -52,8 +63,14 @@ class Staves:
         if (key := key_of(attribute(definition, "keysig", "keySig", "sig"))) is not None:
             for staff in staves:
                 staff.key = key
+        self.read_metre(definition)
+
+    def read_metre(self, element: Element | None) -> None:
+        """Apply the time signature in a definition or a layer, if it has one."""
+        if element is None:
+            return
         count, unit, sign = (
-            attribute(definition, f"meter.{n}", "meterSig", n) for n in ("count", "unit", "sym")
+            attribute(element, f"meter.{n}", "meterSig", n) for n in ("count", "unit", "sym")
         )
         beats = sum(int(number_within(term, 1, 1000, 0)) for term in (count or "").split("+")[:20])
         if beats:
@@ -64,7 +81,8 @@ class Staves:
     def _staff(self, definition: Element) -> Staff:
         number = definition.get("n", "")
         if number not in self.by_number:
-            self.by_number[number] = Staff(len(self.by_number), _written_part(definition))
+            part = _written_part(definition)
+            self.by_number[number] = Staff(len(self.by_number), part, program=part.program)
             limits.check_limit("staves", len(self.by_number), limits.MAX_PARTS)
         return self.by_number[number]
 

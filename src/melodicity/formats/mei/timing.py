@@ -25,6 +25,15 @@ class Timing:
     end: float = 0.0
 
 
+def _drop_ossias(root: Element) -> None:
+    """Older files do not mark which of the two is the ossia: the main text is the first with a number."""
+    etree.strip_elements(root, "{*}oStaff", "{*}oLayer", with_tail=False)
+    for ossia in root.findall(".//{*}ossia"):
+        versions = ossia.findall("{*}*")
+        ossia[:] = ([version for version in versions if version.get("n")] or versions)[:1]
+    etree.strip_tags(root, "{*}ossia")
+
+
 def timing_of(root: Element) -> Timing:
     """The written timing of a document, which is changed to that end."""
     # Verovio would play these: spreading chords, and delaying the note after an appoggiatura.
@@ -35,6 +44,7 @@ def timing_of(root: Element) -> Timing:
     for space in root.findall(".//{*}space"):
         if space.get("dur") is None and (parent := space.getparent()) is not None:
             parent.remove(space)  # verovio would make it a quarter note
+    _drop_ossias(root)
     state_ratios(root)
     text = etree.tostring(root, encoding="unicode")
     with Verovio(timeout=_SECONDS + _SECONDS_PER_MEGABYTE * len(text) / 2**20) as verovio:

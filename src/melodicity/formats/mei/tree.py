@@ -1,25 +1,8 @@
-"""The XML of an MEI file."""
+"""Looking things up in the XML of an MEI file."""
 
-from melodicity.errors import InputError
-from melodicity.formats.notated.xml import Element, parse_xml
+from melodicity.formats.notated.xml import Element
 
 ID = "{http://www.w3.org/XML/1998/namespace}id"
-
-
-def document(data: bytes) -> Element:
-    """The root of the file, with an `xml:id` on every note."""
-    root = parse_xml(data)
-    if root.find(".//{*}music") is None:
-        raise InputError("is not an MEI score: it has no <music>")
-    for ordinal, note in enumerate(notes(root)):
-        if not note.get(ID):
-            note.set(ID, f"melodicity-note-{ordinal}")
-    return root
-
-
-def notes(root: Element) -> list[Element]:
-    """Every <note>, in the order of the file."""
-    return list(root.iter("{*}note"))
 
 
 def name_of(element: Element) -> str:

@@ -59,13 +59,13 @@ class _Reader:
         reader = self.readers.get(part) or self._begin(part, name)
         bar = len(reader.bar_starts)
         if bar == len(self.tallies):
-            self.tallies.append(BarTally(number.strip()[:100] or str(bar + 1)))
+            self.tallies.append(BarTally(number.strip()[:100]))
             self._check_bars()
         notes, marks = len(reader.notes), len(reader.marks) + len(reader.slurs)
         try:
             reader.read_measure(music, self.tallies[bar])
         except InputError as error:
-            place = f"part {reader.index + 1}, bar {self.tallies[bar].number[:20]}"
+            place = f"part {reader.index + 1}, bar {self.tallies[bar].number[:20] or bar + 1}"
             raise InputError(f"{place}: {error}") from error
         self.notes += len(reader.notes) - notes
         self.marks += len(reader.marks) + len(reader.slurs) - marks

@@ -20,6 +20,7 @@ NO_METRE = (0, 4)
 
 class Bar(NamedTuple):
     number: str
+    """Empty where the file gives none."""
     onset: float
     duration: float
     numerator: int

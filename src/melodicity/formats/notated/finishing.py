@@ -10,6 +10,7 @@ from melodicity.formats import limits
 from melodicity.formats.notated.draft import NOTE_COLUMNS, Bar, Draft, Fault, printable_key
 from melodicity.formats.notated.dynamics import velocities
 from melodicity.formats.notated.keyboards import WrittenPart, group_staves
+from melodicity.formats.notated.numbering import bar_numbers
 from melodicity.formats.notated.overfull import trim_bars
 from melodicity.formats.notated.pedal import pedal_spans
 from melodicity.formats.notated.spans import tie_heads, under_slurs
@@ -69,7 +70,8 @@ def finish(draft: Draft, format: str, data: bytes, *, place_width: int) -> Score
 
 def _bars(written: list[Bar], end: float) -> Bars:
     limits.check_limit("bars", len(written), limits.MAX_BARS)
-    number, *columns, keys = zip(*written or [Bar("1", 0.0, 4.0, 4, 4, 0)], strict=True)
+    written = written or [Bar("1", 0.0, 4.0, 4, 4, 0)]
+    _, *columns, keys = zip(*written, strict=True)
     onset, duration = (np.array(column, float) for column in columns[:2])
     length = max(end, onset[-1] + duration[-1])
     limits.check_limit("quarter notes from start to end", length, limits.MAX_QUARTERS)
@@ -80,7 +82,8 @@ def _bars(written: list[Bar], end: float) -> Bars:
         count = np.maximum(np.rint(duration[free] * _SHORTEST_BEAT / 4), 1).astype(int)
         common = np.gcd(count, _SHORTEST_BEAT // 4)
         numerator[free], denominator[free] = count // common, _SHORTEST_BEAT // common
-    return Bars(number, onset, duration, numerator, denominator, np.array([*map(printable_key, keys)]))
+    key = np.array([*map(printable_key, keys)])
+    return Bars(bar_numbers(written), onset, duration, numerator, denominator, key)
 
 
 def _fold_into_range(draft: Draft, notes: Notes, bars: Bars) -> None:
