@@ -279,6 +279,11 @@ def test_a_part_is_played_in_the_order_of_its_source(music, signs, order):
     assert playing_order(loads(part(replace(score_of(music), signs=signs)))).tolist() == order
 
 
+def test_an_order_that_no_sign_shows_is_written_out():
+    written = loads(part(replace(score_of("C5:4 D5"), expansion=(0, 1, 0))))
+    assert (written.notes.pitch.tolist(), written.bars.number) == ([72, 74, 72], ("1", "2", "3"))
+
+
 def test_chord_symbols_verses_and_composer_are_kept():
     chords = (
         ChordSymbol(0, 1, -2, "major-seventh", "maj7", bass=2),

@@ -14,6 +14,7 @@ from melodicity.outputs.extract.arrangement import Arrangement, moved
 from melodicity.outputs.extract.line import as_pedalled
 from melodicity.outputs.options import ExtractOptions
 from melodicity.outputs.playing import as_played
+from melodicity.score import Score, playing_order
 
 _GUIDE_VELOCITY = 0.55  # times the melody's own: 10 dB softer, on General MIDI's curve
 _MUSICXML_SUFFIXES = (".musicxml", ".xml", ".mxl")
@@ -84,17 +85,20 @@ def _transposed(performance: Performance, arrangement: Arrangement, semitones: n
     return replace(performance, messages=with_keys_moved(messages, arrangement.transposition))
 
 
+def _played_line(line: np.ndarray, played: Score, written: np.ndarray) -> np.ndarray:
+    """A line of written rows as rows of `played`. Its grace notes keep their order."""
+    rank = np.full(max(line.max(initial=0), written.max(initial=0)) + 1, -1)
+    rank[line] = np.arange(len(line))
+    rows = np.flatnonzero(rank[written] >= 0)
+    return rows[np.lexsort((rank[written[rows]], played.notes.onset[rows].round(6)))]
+
+
 def _single_track(arrangement: Arrangement) -> bytes:
     score, written = as_played(arrangement.score, written_order=arrangement.options.written_order)
-    # The line is taken where the file is known, which alone gives the order of grace notes.
-    rank = np.full(len(arrangement.score.notes), -1)
-    rank[arrangement.line] = np.arange(len(arrangement.line))
-    in_line = rank[written] >= 0
-    line = np.flatnonzero(in_line)
-    line = line[np.lexsort((rank[written][line], score.notes.onset[line].round(6)))]
+    line = _played_line(arrangement.line, score, written)
     pitch = score.notes.pitch + arrangement.semitones()[written]
     sounding = as_pedalled(replace(score, notes=replace(score.notes, pitch=pitch)))
-    performance = on_one_track(perform(score, in_line), sounding, line)
+    performance = on_one_track(perform(score, np.isin(written, arrangement.line)), sounding, line)
     return replace(
         performance, messages=with_keys_moved(performance.messages, arrangement.transposition)
     ).to_bytes()
@@ -110,7 +114,14 @@ def _part(arrangement: Arrangement) -> bytes:
 
     score = on_written_beats(as_pedalled(arrangement.score))
     score = moved(score, arrangement.semitones(for_one_player=True), arrangement.transposition)
-    return melody_part(spelled(score), arrangement.line)
+    line = arrangement.line
+    # Kern and ABC can list sections in an order that no sign shows. Such a part is written out in full.
+    if len(playing_order(score)) > len(playing_order(replace(score, expansion=()))):
+        played, written = as_played(score, written_order=False)
+        numbers = tuple(map(str, np.arange(len(played.bars)) + (played.bars.downbeat[0] >= 0)))
+        score = replace(played, bars=replace(played.bars, number=numbers))
+        line = _played_line(line, played, written)
+    return melody_part(spelled(score), line)
 
 
 def _score_without(arrangement: Arrangement, removed: np.ndarray, guide: np.ndarray) -> bytes:

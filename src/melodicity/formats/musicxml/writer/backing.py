@@ -31,17 +31,14 @@ def backing(
     assert source is not None
     root = document(source.data, lean=True)
     elements = list(root.iter("note"))
-    row_of = {
-        elements[place]: row
-        for place, row in zip(source.place[:, 0].tolist(), source.note.tolist(), strict=True)
-    }
-    gone = {note for note, row in row_of.items() if removed[row]}
-    for note, row in row_of.items():
+    rows = [(elements[place], row) for place, row in zip(source.place[:, 0], source.note, strict=True)]
+    gone = {note for note, row in rows if removed[row]}
+    for note, row in rows:
         if guide[row]:
             note.set("dynamics", _GUIDE_DYNAMICS)
             for note_type in note.iterfind("type"):
                 note_type.set("size", "cue")
-    moves = {note: int(semitones[row]) for note, row in row_of.items()}
+    moves = {note: int(semitones[row]) for note, row in rows}
     for part in root.iterfind("part"):
         if semitones.any():
             transpose_part(part, transposition, moves)
