@@ -16,12 +16,25 @@ _RANGE = re.compile(rf"\s*{_PITCH}\s*(?:[-–—:,\s]|to|\.\.)\s*{_PITCH}\s*", r
 
 @dataclass(frozen=True)
 class ExtractOptions:
-    """What goes into the melody and the rest. Each field is a keyword of `extract`, which describes it.
+    """What goes into the melody and the rest.
+
+    Parameters
+    ----------
+    with_doublings, karaoke, guide, single_line, written_order : bool
+    transpose : int
+    range : str, optional
+        All as the keywords of `extract`, which describes them.
 
     Raises
     ------
     UsageError
         If `transpose` or `range` makes no sense.
+
+    Examples
+    --------
+    >>> from melodicity.outputs.extract import ExtractOptions
+    >>> ExtractOptions(karaoke=True, transpose=-2, range="A3-E5").transpose
+    -2
     """
 
     with_doublings: bool = False

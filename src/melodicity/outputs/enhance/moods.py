@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 
 class Copy(NamedTuple):
+    """An instrument that is added to play the melody."""
+
     instrument: str
     """A General MIDI name."""
     octaves: int
@@ -18,13 +20,31 @@ class Copy(NamedTuple):
 
 
 class Mood(NamedTuple):
+    """A way of playing, for `enhance`.
+
+    Parameters
+    ----------
+    tempo : float
+        Times the source's.
+    level : float
+        Decibels added.
+    articulation : float
+        Below 0, the share of a note that becomes silence; above 0, the share of a full legato.
+    phrase_arch, duration_contrast, punctuation, high_loud, final_ritardando : float
+        The strength of each KTH rule: 1 is a clear effect, 0 none, and below 0 its opposite.
+    copies : tuple of Copy
+        The instruments to add.
+
+    Examples
+    --------
+    >>> from melodicity.outputs.enhance import MOODS
+    >>> solemn = MOODS["sad"]._replace(level=3, copies=())
+    >>> melodicity.enhance(melodicity.analyze("hymn.musicxml"), "solemn.mid", mood=solemn)
+    """
+
     tempo: float
-    """Times the source's."""
     level: float
-    """Decibels."""
     articulation: float
-    """Below 0, the share of a note that becomes silence; above 0, the share of a full legato."""
-    # The strength of each rule: 1 is a clear effect, 0 none, and below 0 its opposite.
     phrase_arch: float
     duration_contrast: float
     punctuation: float

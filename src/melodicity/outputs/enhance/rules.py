@@ -11,17 +11,19 @@ from melodicity.outputs.enhance.moods import MOODS, Mood
 from melodicity.score import Score, Tempo
 from melodicity.theory.phrases import TopLines, phrase_ends
 
-# What each rule does at strength 1.
+# What each rule does at strength 1. A stretch is a share of a note's time.
 _ARCH_STRETCH, _ARCH_DECIBELS = 0.12, 3.0  # between the middle of a phrase and its ends
-_CONTRAST_STRETCH, _CONTRAST_DECIBELS = 0.06, 0.8
-_PUNCTUATION_STRETCH, _PUNCTUATION_SECONDS = 0.06, 0.08
+_CONTRAST_STRETCH, _CONTRAST_DECIBELS = 0.06, 0.8  # taken from the shortest notes
+_PUNCTUATION_STRETCH, _PUNCTUATION_SECONDS = 0.06, 0.08  # the last note of a phrase, and the breath after it
 _DECIBELS_PER_OCTAVE = 3.0
 _RITARDANDO_SECONDS, _RITARDANDO_STEPS = 4.0, 16
 
 _FULL_ARCH_SECONDS = 3.0  # a shorter phrase gets a flatter arch
 _SHORTNESS = ((0.03, 0.2, 0.6), (0, 1, 0))  # by a note's length in seconds
 _UNDER_DRUMS = 0.5  # a drum kit sounds unsteady with as much rubato as a soloist takes
-_BACKGROUND_DECIBELS = -2.0
+_BACKGROUND_DECIBELS = -2.0  # for all but the melody
+_DECIBELS_PER_DECADE = 40  # of velocity, on General MIDI's curve
+_LOUD_PERCENTILE = 90  # of a file's velocities, which stands for its loud notes
 _SHORTEST_NOTE, _LONGEST_GAP, _LEGATO_OVERLAP = 0.06, 0.3, 0.04  # seconds
 
 
@@ -35,6 +37,7 @@ class Tune:
     span: np.ndarray
     """Quarter notes until the next one or, before a break, until its end."""
     shortness: np.ndarray
+    """From 0 to 1: how much duration contrast shortens the note."""
     arch: np.ndarray
     """Above 0 at the ends of a phrase and below 0 in its middle."""
     ends_phrase: np.ndarray
@@ -98,13 +101,13 @@ def shape_velocities(score: Score, melody: np.ndarray, tune: Tune, mood: Mood) -
         decibels[tune.rows] -= mood.duration_contrast * _CONTRAST_DECIBELS * tune.shortness
     if len(notes):
         # A file that is loud already is turned down in every mood, so that the loud ones can still differ.
-        headroom = 40 * np.log10(127 / np.percentile(notes.velocity, 90))
+        headroom = _DECIBELS_PER_DECADE * np.log10(127 / np.percentile(notes.velocity, _LOUD_PERCENTILE))
         decibels += min(headroom - max(other.level for other in MOODS.values()), 0) / 2
     return scaled_velocity(notes.velocity, decibels)
 
 
 def scaled_velocity(velocity: np.ndarray | int, decibels: np.ndarray | float) -> np.ndarray:
-    return np.clip(np.rint(velocity * 10 ** (decibels / 40)), 1, 127).astype(int)
+    return np.clip(np.rint(velocity * 10 ** (decibels / _DECIBELS_PER_DECADE)), 1, 127).astype(int)
 
 
 def shape_durations(score: Score, duration: np.ndarray, tune: Tune, mood: Mood) -> np.ndarray:

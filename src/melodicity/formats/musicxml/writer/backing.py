@@ -30,6 +30,8 @@ def backing(
     source = score.source
     assert source is not None
     root = document(source.data, lean=True)
+    if number_within(root.get("version"), 0, 99, 1) < 3:  # whole-bar rests came with this version
+        root.set("version", "3.0")
     elements = list(root.iter("note"))
     rows = [(elements[place], row) for place, row in zip(source.place[:, 0], source.note, strict=True)]
     gone = {note for note, row in rows if removed[row]}
@@ -50,6 +52,8 @@ def backing(
 def _take_out(part: Element, gone: set[Element]) -> None:
     beams = list(_beam_groups(part))
     for measure in part.iterfind("measure"):
+        if gone.isdisjoint(measure):
+            continue
         chords = [chord for chord in _chords(measure) if not gone.isdisjoint(chord)]
         for chord in chords:
             _thin_out(chord, gone)

@@ -8,8 +8,22 @@ from melodicity.score import SEMITONES, Score
 
 _KEYS = np.array([0, 1, -1, 2, -2, 3, -3, 4, -4, -5, 5, -6])  # the plainer key wins a tie
 _KEY_CHANGE_COST = 3.0  # in bars' worth of foreign notes
-_STATED_KEY_BONUS = 0.1
-_CLEF_CHANGE_COST = 20.0  # in ledger lines beyond the second, squared
+_STATED_KEY_BONUS = 0.1  # the share of foreign notes that the file's own signature is forgiven
+
+# Spellings allowed in a part from MIDI, as fifths from C: around the key, and in any key.
+_AROUND_KEY, _PLAIN = (
+    (-5, 9),
+    (-9, 14),
+)  # the flat second to the sharp second; B double flat to C double sharp
+_SINGLE_ACCIDENTALS, _DOUBLE_ACCIDENTALS = (-8, 12), (-15, 19)
+
+# The cost of a note in a clef is its ledger lines beyond the second, squared.
+_TWO_LEDGER_LINES = 8  # steps from the middle line
+_CLEF_CHANGE_COST = 20.0
+_OFF_CENTRE_COST = 1 / 50  # for each step from the middle line, which decides when no ledger line does
+_RARE_CLEF_COST = 0.5  # for each note; flutes and basses read ledger lines rather than octave clefs
+_TREBLE_DISCOUNT = 0.9  # more people read it
+_OCTAVE_CLEF_GAIN = 2.5  # how many times cheaper than the plain clefs an octave clef must be
 
 
 class Clef(NamedTuple):
@@ -51,9 +65,9 @@ def spell(score: Score, line: np.ndarray, key: np.ndarray) -> tuple[np.ndarray, 
     alter = pitch - 12 * (step // 7 + 1) - np.take(SEMITONES, step % 7)
     fifths = (2 * step + 1) % 7 - 1 + 7 * alter
     if not score.engraved:
-        fifths = _within(fifths, np.maximum(key - 5, -9), np.minimum(key + 9, 14))
-        fifths = _leading_notes(fifths, pitch, key)
-    fifths = _within(fifths, -15, 19)
+        low, high = np.maximum(key + _AROUND_KEY[0], _PLAIN[0]), np.minimum(key + _AROUND_KEY[1], _PLAIN[1])
+        fifths = _leading_notes(_within(fifths, low, high), pitch, key)
+    fifths = _within(fifths, *_DOUBLE_ACCIDENTALS)
     alter = (fifths + 1) // 7
     octave = np.maximum((pitch - alter) // 12 - 1, 0)  # MusicXML has no octave below 0
     return 7 * octave + 4 * fifths % 7, alter
@@ -64,7 +78,7 @@ def _leading_notes(fifths: np.ndarray, pitch: np.ndarray, key: np.ndarray) -> np
     step, change = np.diff(pitch, append=0), np.diff(fifths, append=0)
     respelt = fifths + 12 * step
     is_outside = (fifths < key - 1) | (fifths > key + 5)
-    is_plain = (respelt >= np.maximum(key - 5, -8)) & (respelt <= np.minimum(key + 10, 12))
+    is_plain = (respelt == _within(respelt, *_SINGLE_ACCIDENTALS)) & (respelt >= key + _AROUND_KEY[0])
     return np.where((np.abs(step) == 1) & (change == 7 * step) & is_outside & is_plain, respelt, fifths)
 
 
@@ -78,14 +92,15 @@ def clefs(step: np.ndarray, measure: np.ndarray, measures: int) -> list[Clef]:
 
     def costs(clef: Clef) -> np.ndarray:
         away = np.abs(step - clef.middle)
-        rarity = 0.5 * (clef in _OCTAVE_CLEFS[1:])  # flutes and basses read ledger lines
-        return np.bincount(measure, (np.maximum(away - 8, 0) / 2) ** 2 + away / 50 + rarity, measures)
+        ledger_lines = np.maximum(away - _TWO_LEDGER_LINES, 0) / 2
+        rarity = _RARE_CLEF_COST * (clef in _OCTAVE_CLEFS[1:])  # the first is every tenor's
+        return np.bincount(measure, ledger_lines**2 + _OFF_CENTRE_COST * away + rarity, measures)
 
-    plain = np.column_stack([costs(_TREBLE) * 0.9, costs(_BASS)])
+    plain = np.column_stack([costs(_TREBLE) * _TREBLE_DISCOUNT, costs(_BASS)])
     choice = _cheapest_path(plain, _CLEF_CHANGE_COST)
     total = plain[np.arange(measures), choice].sum() + _CLEF_CHANGE_COST * np.count_nonzero(np.diff(choice))
     octave_clef = min(_OCTAVE_CLEFS, key=lambda clef: costs(clef).sum())
-    if costs(octave_clef).sum() < total / 2.5:
+    if costs(octave_clef).sum() < total / _OCTAVE_CLEF_GAIN:
         return [octave_clef] * measures
     return [(_TREBLE, _BASS)[index] for index in choice.tolist()]
 
