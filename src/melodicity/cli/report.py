@@ -3,13 +3,18 @@
 from melodicity.cli.common import (
     BlindOption,
     File,
+    LabelsOption,
     MethodOption,
+    MetreOption,
     ModelOption,
     Output,
+    PartOption,
+    TuneOption,
     analyze_file,
     progress_bar,
     warn,
 )
+from melodicity.cli.extract_options import ForceOption
 
 _MOST_SIGNS_UNANNOUNCED = 3000  # notes and measures: about a second of engraving
 
@@ -20,16 +25,21 @@ def report(
     method: MethodOption = None,
     model: ModelOption = None,
     blind: BlindOption = False,
+    part: PartOption = None,
+    labels: LabelsOption = None,
+    tune: TuneOption = None,
+    metre: MetreOption = None,
+    force: ForceOption = False,
 ) -> None:
     """Write an HTML page on which to see and hear where the tune is."""
     from melodicity.outputs.report import check_target, report
 
-    check_target(output, inputs=[file, model])
-    analysis = analyze_file(file, method, model, blind)
+    check_target(output, inputs=[file, model, labels], force=force)
+    analysis = analyze_file(file, method, model, blind, part, labels, tune, metre)
     score = analysis.score
     if score.engraved and len(score.notes) + len(score.bars) * len(score.parts) > _MOST_SIGNS_UNANNOUNCED:
         with progress_bar("Engraving bars") as progress:
-            warnings = report(analysis, output, progress=progress)
+            warnings = report(analysis, output, progress=progress, force=force)
     else:
-        warnings = report(analysis, output)
+        warnings = report(analysis, output, force=force)
     warn(warnings, file)

@@ -7,26 +7,12 @@ from melodicity.formats.notated.xml import Element
 from melodicity.score import Score
 
 _MEAN_PITCH = {"F4": 53, "C3": 61, "G2": 66}  # of a part that uses each clef
-_VAGUE = ("*clefF", "*clefC", "*clefG")
 
 
-def _fitting(pitches: np.ndarray, *, alto: bool = False) -> str:
+def fitting_clef(pitches: np.ndarray, *, alto: bool = False) -> str:
+    """The treble or bass clef, or with `alto` perhaps that, as its sign and line."""
     mean = pitches.mean() if len(pitches) else _MEAN_PITCH["G2"]
     return min(_MEAN_PITCH if alto else ("F4", "G2"), key=lambda clef: abs(_MEAN_PITCH[clef] - mean))
-
-
-def with_kern_clefs(lines: list[str], place: np.ndarray, pitch: np.ndarray) -> list[str]:
-    """Converters write opening clefs that name no staff line, and often put a violin in the bass clef."""
-    number = next((number for number, line in enumerate(lines) if "*clef" in line and line[0] == "*"), None)
-    if number is None:
-        return lines
-    fields = [field.strip() for field in lines[number].split("\t")]
-    alto = "*clefC" in fields
-    unsplit = np.array([line.count("\t") == len(fields) - 1 for line in lines])[place[:, 0]]
-    for column, field in enumerate(fields):
-        if field in _VAGUE:
-            fields[column] = "*clef" + _fitting(pitch[unsplit & (place[:, 1] == column)], alto=alto)
-    return [*lines[:number], "\t".join(fields), *lines[number + 1 :]]
 
 
 def add_musicxml_clefs(root: Element, score: Score) -> None:
@@ -43,5 +29,5 @@ def add_musicxml_clefs(root: Element, score: Score) -> None:
         if (attributes := first.find("attributes")) is None:
             first.insert(0, attributes := etree.Element("attributes"))
         clef = etree.SubElement(attributes, "clef")
-        name = _fitting(np.array([pitch_of[note] for note in own if note in pitch_of]))
+        name = fitting_clef(np.array([pitch_of[note] for note in own if note in pitch_of]))
         etree.SubElement(clef, "sign").text, etree.SubElement(clef, "line").text = name[0], name[1]

@@ -14,8 +14,8 @@ from lxml import etree
 from melodicity.formats.notated.xml import Element
 from melodicity.score import Score
 
-_LINES_PER_SECTION = 8
-_OVERLAP_BARS = 4
+_BARS_PER_SECTION = 90  # shorter ones spend more on their overlaps than they save
+_OVERLAP_BARS = 4  # few slurs are longer
 _LASTING = (
     "divisions",
     "key",
@@ -49,7 +49,8 @@ def sections(root: Element, score: Score, page_width: int) -> Iterator[tuple[str
                 measures[start].insert(0, etree.Element("print", {"new-page": "yes"}))
     states: list[dict[tuple[int, str], Element]] = [{} for _ in parts]
     lines, read = len(starts) - 1, 0
-    for first, stop in pairwise([*range(0, lines, _LINES_PER_SECTION), lines]):
+    lines_per_section = max(_BARS_PER_SECTION * lines // starts[-1], 1)
+    for first, stop in pairwise([*range(0, lines, lines_per_section), lines]):
         lead = min(first, 1)
         begin = max(starts[first - lead], starts[first] - _OVERLAP_BARS)
         end = starts[stop] + _OVERLAP_BARS

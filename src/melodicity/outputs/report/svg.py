@@ -94,8 +94,9 @@ class Drawing:
         content = self._children(group)
         if kind in _STYLED_GROUPS:
             attributes += f' class="{kind}"'
-        elif kind in ("chord", "beam") and len(set(self._roles_seen[first_role:])) == 1:
-            attributes += f' class="{kind} {self._roles_seen[-1]}"'
+        elif kind in ("chord", "beam"):  # stems and beams take the colour of their notes, if those agree
+            roles = set(self._roles_seen[first_role:])
+            attributes += f' class="joined {roles.pop()}"' if len(roles) == 1 else ' class="joined"'
         return f"<g{attributes}>{content}</g>" if attributes and content else content
 
     def _place_staff(self, staff: Element) -> None:

@@ -1,40 +1,19 @@
-/* The analysed piece. Times are quarter notes unless their name says seconds. */
+/* The analysed piece, as data.py writes it. Times are quarter notes unless their name says seconds. */
 
-/** How many of the ascending `values` are at most `limit`. */
-function countUpTo(values, limit) {
-  let low = 0;
-  let high = values.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (values[middle] <= limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+import { interpolate, stretchAt } from "./numbers.js";
+
+const SEMITONES_OF_STEPS = [0, 2, 4, 5, 7, 9, 11];
+const USUAL_NAMES = ["C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B"];
+
+export function usualName(pitch) {
+  return `${USUAL_NAMES[pitch % 12]}${Math.floor(pitch / 12) - 1}`;
 }
 
-function clamp(value, low, high) {
-  return Math.max(low, Math.min(high, value));
-}
-
-/** The value at `x` of the broken line through (xs, ys), which stays level beyond its ends. */
-function interpolate(x, xs, ys) {
-  const left = clamp(countUpTo(xs, x) - 1, 0, xs.length - 2);
-  const share = clamp((x - xs[left]) / (xs[left + 1] - xs[left] || 1), 0, 1);
-  return ys[left] + share * (ys[left + 1] - ys[left]);
-}
-
-/** Half the step to which times are rounded. */
-const EPSILON = 5e-5;
-
-class Piece {
-  static async unpack(base64) {
-    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-    const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-    return Object.assign(new Piece(), await new Response(json).json());
-  }
-
-  get end() {
-    return this.bars.edges.at(-1);
+export class Piece {
+  constructor(data) {
+    Object.assign(this, data);
+    this.end = this.bars.edges.at(-1);
+    this.barStarts = this.bars.edges.slice(0, -1);
   }
 
   secondsAt(time) {
@@ -46,19 +25,38 @@ class Piece {
   }
 
   barAt(time) {
-    return clamp(countUpTo(this.bars.edges, time + EPSILON) - 1, 0, this.bars.number.length - 1);
+    return stretchAt(this.barStarts, time);
   }
 
   roleOf(note) {
-    return this.roles[this.notes.role[note]];
+    return this.roles[this.answer.role[note]];
+  }
+
+  /** The CSS classes that give a note its look. */
+  classesOf(note) {
+    const columns = { interlude: this.answer.interlude, singer: this.answer.singer, muted: this.notes.muted };
+    return ["note", this.roleOf(note), ...Object.keys(columns).filter((name) => columns[name][note])].join(" ");
+  }
+
+  /** The sounding pitch, spelt as in the score where there is one. */
+  pitchName(note) {
+    const [pitch, diatonic] = [this.notes.pitch[note], this.notes.diatonic[note]];
+    if (!this.notes.pitched[note]) return `drum ${pitch}`;
+    if (diatonic < 0) return usualName(pitch);
+    const [octave, step] = [Math.floor(diatonic / 7), diatonic % 7];
+    const sharps = pitch - 12 * (octave + 1) - SEMITONES_OF_STEPS[step];
+    return `${"CDEFGAB"[step]}${(sharps > 0 ? "♯" : "♭").repeat(Math.abs(sharps))}${octave}`;
   }
 
   describeBar(bar) {
-    return `Bar ${this.bars.number[bar]}: ${this.bars.layers[bar] || "silence"}`;
+    return `Bar ${this.bars.number[bar]}: ${this.answer.layers[bar] || "silence"}`;
   }
 
   describeNote(note) {
-    const { part, probability } = this.notes;
-    return `${this.parts[part[note]]}: ${this.roleOf(note)} (chance of melody ${probability[note]}%)`;
+    const { notes, answer } = this;
+    const place = `${this.parts[notes.part[note]]}, bar ${this.bars.number[this.barAt(notes.onset[note])]}`;
+    const role = this.roleOf(note) + (answer.interlude[note] ? ", in an interlude" : "");
+    const why = answer.corrected[note] ? "as corrected" : `chance of melody ${answer.probability[note]}%`;
+    return `${this.pitchName(note)} · ${place} · ${role} (${why})${notes.muted[note] ? " · muted in the file" : ""}`;
   }
 }

@@ -1,5 +1,7 @@
 /* A small synthesiser: one oscillator a note, with a spectrum and an envelope for each kind of instrument. */
 
+import { clamp } from "./numbers.js";
+
 // `attack` and `release` are seconds. A struck or plucked sound dies away with the time constant `decay`.
 const TIMBRES = {
   piano: { partials: [1, 0.55, 0.3, 0.2, 0.12, 0.08, 0.04, 0.03, 0.015], attack: 0.004, decay: 0.9, release: 0.09 },
@@ -15,6 +17,7 @@ const TIMBRES = {
 };
 
 // The first General MIDI program of each range. A note with no program has -1.
+// biome-ignore format: a table
 const TIMBRE_FROM = [
   [-1, "piano"], [8, "bell"], [16, "organ"], [24, "plucked"], [32, "bass"], [40, "bowed"], [45, "plucked"],
   [47, "bass"], [48, "bowed"], [52, "voice"], [55, "brass"], [64, "reed"], [72, "flute"], [80, "reed"],
@@ -29,6 +32,15 @@ const DRUMS = [
   { keys: [46, 49, 51, 52, 53, 55, 57, 59], noise: 8000, decay: 0.16, level: 0.25 },
   { noise: 9000, decay: 0.018, level: 0.35 },
 ];
+
+let shared;
+
+/** Browsers allow a page few audio contexts, and start one only after a click or a key. */
+export function sharedSynth() {
+  shared ??= new Synth(new AudioContext({ latencyHint: "playback" }));
+  shared.context.resume();
+  return shared;
+}
 
 class Synth {
   constructor(context) {

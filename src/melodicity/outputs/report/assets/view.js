@@ -1,80 +1,99 @@
 /* Music laid out in lines, each drawn when it first comes near the window. */
 
-/** About how many letters of the layer notation fit over a line of music, in two rows. */
-const LAYER_LETTERS = 280;
-
-function htmlElement(tag, className, ...children) {
-  const element = document.createElement(tag);
-  element.className = className;
-  element.append(...children);
-  return element;
-}
-
-function svgElement(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children);
-  return element;
-}
-
-function percent(share) {
-  return `${100 * share}%`;
-}
+import { htmlElement, percent, svgElement } from "./elements.js";
+import { heading } from "./heading.js";
+import { marksLayer } from "./marks.js";
+import { interpolate, stretchAt } from "./numbers.js";
 
 /**
- * A line has a `width` and a `height` in its own units, its `bars` as {bar, left, right}, the `times` and `xs`
- * between which the cursor moves, and an `element` that holds its `sheet`.
- * A subclass gives `draw(line)`, which fills the sheet, and `marks(line, texture)`, which lists for each
- * passage its first `note`, its `shape`, and the `x`, `y`, `size` and `room` of its tag.
+ * A line has a `width` and a `height` in its own units, its `bars` as {bar, left, right}, and the `times` and `xs`
+ * between which the cursor moves. The view gives it an `element`, which holds its `sheet`.
+ *
+ * A subclass gives:
+ * - `draw(line)`, which brings the line's music up to date with the roles;
+ * - `boxes(line)`, which lists each note that is drawn as {note, x, y, width, height};
+ * - `outlines(line, boxes, margin)`, which lists the shapes that mark a passage, as `marksLayer` takes them.
  */
-class View {
-  constructor(piece, element, lines) {
+export class View {
+  constructor(piece, container, lines) {
     this.piece = piece;
-    this.element = element;
+    this.container = container;
     this.lines = lines;
     this.starts = lines.map((line) => line.times[0]);
     this.textures = [];
+    this.chosen = new Set();
     this.here = htmlElement("div", "here");
     this.cursor = htmlElement("div", "cursor");
-    const lineOf = new Map(lines.map((line) => [line.element, line]));
-    const nearWindow = new IntersectionObserver(
-      (entries) => {
-        for (const { target, isIntersecting } of entries) {
-          lineOf.get(target).near = isIntersecting;
-          if (isIntersecting) this.refresh(lineOf.get(target));
-        }
-      },
-      { rootMargin: "100% 0px" },
-    );
     for (const line of lines) {
-      const heading = htmlElement("div", "heading", this.layerStrip(line), this.numberStrip(line));
-      heading.onmousemove = (event) => (heading.title = piece.describeBar(this.barUnder(line, event.clientX)));
-      line.sheet.before(heading);
-      line.element.classList.toggle("tall", line.height > line.width / 2);
-      line.element.onclick = (event) => this.onpick(this.barUnder(line, event.clientX));
-      nearWindow.observe(line.element);
+      line.element ??= htmlElement("div", "line", htmlElement("div", "sheet"));
+      line.element.style.setProperty("--aspect", line.width / line.height);
+      line.sheet = line.element.firstElementChild;
+      line.sheet.before(htmlElement("div", "heading"));
+      line.shows = {};
+    }
+    this.lineOf = new Map(lines.map((line) => [line.element, line]));
+    const notice = (entries) => {
+      for (const { target, isIntersecting } of entries) this.lineOf.get(target).near = isIntersecting;
+      this.refresh();
+    };
+    this.nearWindow = new IntersectionObserver(notice, { rootMargin: "100% 0px" });
+  }
+
+  show() {
+    this.container.replaceChildren(...this.lines.map((line) => line.element));
+    this.container.hidden = false;
+    this.pixels = this.container.clientWidth;
+    for (const line of this.lines) this.nearWindow.observe(line.element);
+  }
+
+  hide() {
+    this.nearWindow.disconnect();
+    this.container.hidden = true;
+  }
+
+  /** Bring the lines up to date with the roles, the `textures` and the `chosen` notes. */
+  refresh(lines = this.lines.filter((line) => line.near)) {
+    const wanted = { answer: this.piece.answer, textures: this.textures, chosen: this.chosen };
+    for (const line of lines) {
+      if (line.shows.answer !== wanted.answer) {
+        line.element.firstElementChild.replaceWith(heading(this.piece, line, this.pixels));
+        this.draw(line);
+      }
+      if (line.shows.textures !== wanted.textures) this.putLayer(line, "marks", marksLayer(this, line));
+      if (line.shows.chosen !== wanted.chosen) this.putLayer(line, "rings", this.rings(line));
+      line.shows = wanted;
     }
   }
 
-  /** The layer notation, written once over each run of bars that share it. */
-  layerStrip(line) {
-    const { layers, briefLayers } = this.piece.bars;
-    const cells = joined(line.bars.map((cell) => ({ ...cell, text: layers[cell.bar] })));
-    for (const cell of cells) {
-      const room = (LAYER_LETTERS * (cell.right - cell.left)) / line.width;
-      if (cell.text.length > room) cell.text = briefLayers[cell.bar];
-    }
-    return strip("layers", line, joined(cells));
+  putLayer(line, name, shapes) {
+    line.sheet.querySelector(`.${name}`)?.remove();
+    const viewBox = `0 0 ${line.width} ${line.height}`;
+    if (shapes.length) line.sheet.append(svgElement("svg", { class: name, viewBox }, ...shapes));
   }
 
-  numberStrip(line) {
-    const wide = line.bars.filter(({ left, right }, index) => !index || right - left > line.width / 60);
-    const cells = wide.map(({ bar, left }, index) => ({
-      text: this.piece.bars.number[bar],
-      left,
-      right: wide[index + 1]?.left ?? line.bars.at(-1).right,
+  rings(line) {
+    const gap = (3 * line.width) / this.pixels;
+    const boxes = this.chosen.size ? this.boxes(line).filter(({ note }) => this.chosen.has(note)) : [];
+    return boxes.map(({ x, y, width, height }) =>
+      svgElement("rect", { x: x - gap, y: y - gap, width: width + 2 * gap, height: height + 2 * gap, rx: 2 * gap }),
+    );
+  }
+
+  lineAt(time) {
+    return this.lines[stretchAt(this.starts, time)];
+  }
+
+  /** The notes of a line, with their edges in the window. */
+  notesOnScreen(line) {
+    const sheet = line.sheet.getBoundingClientRect();
+    const scale = sheet.width / line.width;
+    return this.boxes(line).map(({ note, x, y, width, height }) => ({
+      note,
+      left: sheet.left + scale * x,
+      right: sheet.left + scale * (x + width),
+      top: sheet.top + scale * y,
+      bottom: sheet.top + scale * (y + height),
     }));
-    return strip("numbers", line, cells);
   }
 
   barUnder(line, clientX) {
@@ -83,34 +102,9 @@ class View {
     return (line.bars.find(({ right }) => x < right) ?? line.bars.at(-1)).bar;
   }
 
-  refresh(line) {
-    if (!line.sheet.firstChild) this.draw(line);
-    if (line.textures === this.textures) return;
-    line.textures = this.textures;
-    line.marks?.remove();
-    const crowded = this.textures.length > 2;
-    line.marks = svgElement("svg", { class: crowded ? "crowded" : "", viewBox: `0 0 ${line.width} ${line.height}` });
-    const tags = [];
-    for (const texture of this.textures) {
-      for (const mark of this.marks(line, texture)) {
-        line.marks.append(markElement(texture, crowded ? { ...mark, room: 0 } : mark, tags));
-      }
-    }
-    line.sheet.prepend(line.marks);
-  }
-
-  refreshAll() {
-    for (const line of this.lines) this.refresh(line);
-  }
-
-  showTextures(textures) {
-    this.textures = textures;
-    for (const line of this.lines) if (line.near) this.refresh(line);
-  }
-
   /** Put the cursor at a time, and return the line that it is on. */
   moveTo(time) {
-    const line = this.lines[Math.max(countUpTo(this.starts, time + EPSILON) - 1, 0)];
+    const line = this.lineAt(time);
     if (this.cursor.parentNode !== line.element) line.element.append(this.here, this.cursor);
     const current = this.piece.barAt(time);
     const { left, right } = line.bars.findLast(({ bar }) => bar <= current) ?? line.bars[0];
@@ -119,53 +113,4 @@ class View {
     this.cursor.style.left = percent(interpolate(time, line.times, line.xs) / line.width);
     return line;
   }
-}
-
-/** The items in lists by their key, without those whose key is null. */
-function grouped(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (key === null) continue;
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(item);
-  }
-  return [...groups.values()];
-}
-
-/** The cells, with neighbours that have the same text made one. */
-function joined(cells) {
-  const runs = [];
-  for (const cell of cells) {
-    if (runs.at(-1)?.text === cell.text) runs.at(-1).right = cell.right;
-    else runs.push({ ...cell });
-  }
-  return runs;
-}
-
-/** A row of texts above a line, each from its `left` to its `right`. */
-function strip(className, line, cells) {
-  const row = htmlElement("div", className);
-  row.style.paddingLeft = percent(cells[0].left / line.width);
-  row.style.paddingRight = percent(Math.max(1 - cells.at(-1).right / line.width, 0));
-  for (const { text, left, right } of cells) {
-    const cell = row.appendChild(htmlElement("span", "", htmlElement("span", "", text)));
-    cell.style.flexGrow = right - left;
-  }
-  return row;
-}
-
-/** A texture's mark, with its tag moved to the right of any tag already `placed` there. */
-function markElement(texture, { note, shape, x, y, size, room }, placed) {
-  const { partners, description } = texture.marks[texture.markOf[note]];
-  const widthOf = (text) => 0.58 * size * (text.length + 0.7);
-  const full = `${texture.kind[0]} with ${partners}`;
-  const words = partners && widthOf(full) <= room ? full : texture.kind[0];
-  const tag = { x, y: Math.max(y, size), width: widthOf(words) };
-  for (const other of placed.filter((other) => Math.abs(other.y - tag.y) < size).sort((a, b) => a.x - b.x)) {
-    if (other.x < tag.x + tag.width && tag.x < other.x + other.width) tag.x = other.x + other.width;
-  }
-  placed.push(tag);
-  const text = svgElement("text", { x: tag.x, y: tag.y, "font-size": size }, words);
-  return svgElement("g", { class: `mark ${texture.kind}` }, svgElement("title", {}, description), shape, text);
 }

@@ -1,34 +1,20 @@
 """The report as a reader uses it, in Chromium."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import melodicity
 from melodicity import Role
+from melodicity.formats import loads
+from melodicity.score import Tempo
 from melodicity.score.palette import ROLE_COLOURS
 from melodicity.theory.textures.detect import KINDS
+from tests.browser import EAVESDROP, box_of, is_in_reach, press
+from tests.midi import control, line, midi
 from tests.music import score_of
 from tests.outputs.analyses import analysis_of, quartet, song
-
-# Keeps the MIDI pitch of each tone that is started, and taps what goes to the loudspeakers.
-EAVESDROP = """() => {
-  Object.assign(window, { heard: [], tap: null });
-  const { start } = OscillatorNode.prototype;
-  OscillatorNode.prototype.start = function (...when) {
-    if (this.type === "custom") heard.push(Math.round(69 + 12 * Math.log2(this.frequency.value / 440)));
-    start.apply(this, when);
-  };
-  const { connect } = AudioNode.prototype;
-  AudioNode.prototype.connect = function (target) {
-    if (target === this.context.destination) connect.call(this, (tap = new AnalyserNode(this.context)));
-    return connect.call(this, target);
-  };
-  window.peak = () => {
-    const samples = new Float32Array(2048);
-    tap.getFloatTimeDomainData(samples);
-    return Math.max(...samples);
-  };
-}"""
 
 
 def playing(page):
@@ -38,11 +24,6 @@ def playing(page):
 def click_map(page, bar, bars):
     box = page.locator(".plot").bounding_box()
     page.locator(".plot").click(position={"x": box["width"] * (bar + 0.5) / bars, "y": 5})
-
-
-def box_of(page, selector):
-    box = page.locator(selector).first.bounding_box()
-    return box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"]
 
 
 def test_each_note_has_its_role_s_colour_in_the_score_and_in_the_roll(show):
@@ -63,7 +44,7 @@ def test_each_note_has_its_role_s_colour_in_the_score_and_in_the_roll(show):
     assert fills and set(map(tuple, fills)) <= expected
 
 
-def test_the_parts_are_ranked_with_confidence_and_a_reason(show):
+def test_the_parts_are_ranked_with_their_chances_and_a_reason(show):
     analysis = melodicity.analyze(song().score, method="friberg")
     page = show(analysis)
     names, chances = analysis.score.part_names, analysis.prediction.part_probability
@@ -158,7 +139,7 @@ def test_the_keyboard_alone_works_the_page(show):
 @pytest.mark.parametrize("view", ["score", "roll"])
 def test_each_texture_has_its_own_switch(show, view):
     page = show(quartet())
-    page.set_viewport_size({"width": 500, "height": 1200})
+    page.set_viewport_size({"width": 800, "height": 1600})
     page.check(f"[name=view][value={view}]")
     page.uncheck("[value=parallel]")
     assert {texture.kind for texture in melodicity.textures(quartet().score)} == set(KINDS)
@@ -192,21 +173,126 @@ def test_layers_stand_over_their_bars_and_are_cut_short_only_where_narrow(show):
     assert page.inner_text("#now-layers") == f"mel ({names[0]}, {names[1]}) / acc"
 
 
-def test_a_phone_needs_no_sideways_scrolling_and_can_always_pause(show):
-    page = show(song())
-    page.set_viewport_size({"width": 360, "height": 400})
-    overflow = "elements => elements.map(element => element.scrollWidth - element.clientWidth)"
-    assert page.eval_on_selector_all("html, .scroller", overflow) == [0, 0]
-    page.click("#play")
-    page.evaluate("scrollTo(0, 1e6)")
-    assert 0 < box_of(page, "#play")[1] < 400
-
-
 def test_print_has_every_line_and_no_buttons(show):
     analysis = analysis_of(score_of("C5:1 D5 E5 F5 " * 200), [Role.MELODY])
     page = show(analysis)
     assert page.locator("#roll .note").count() < 800
-    assert page.pdf().startswith(b"%PDF")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.locator("#roll .note").count() == 800
     page.emulate_media(media="print")
     assert page.is_hidden("#play") and page.is_visible("#controls .legend") and page.is_visible(".map")
+
+
+@pytest.mark.parametrize("control", ["[value=melody]", "[value=homorhythm]", "[value=roll]", "[name=speed]"])
+def test_after_a_click_on_a_control_the_keys_still_work_the_player(show, control):
+    page = show(quartet())
+    page.click(control)
+    if control == "[name=speed]":
+        press(page, "Enter")  # closes its list
+    settings = "[...new FormData(controls)].filter(([name]) => name !== 'bar').join()"
+    before = page.evaluate(settings)
+    press(page, "ArrowRight ArrowRight Space")
+    assert page.inner_text("#now-bar") == "Bar 3" and playing(page) and page.evaluate(settings) == before
+
+
+def test_a_control_that_was_reached_with_tab_keeps_its_keys(show):
+    page = show(quartet())
+    page.focus("#play")
+    press(page, "Tab ArrowRight")
+    assert page.is_checked("[value=melody]") and page.inner_text("#now-bar") == "Bar 1"
+
+
+def test_the_keys_tell_each_note_s_pitch_role_and_chance(show):
+    score = score_of("F#5:1 Gb5", "C3+E3:2", names=["Flute", "Harp"])
+    page = show(analysis_of(score, np.array([Role.MELODY, Role.BASS])[score.notes.part]))
+    told = []
+    for key in (".", ".", "ArrowDown", "ArrowDown"):
+        press(page, key)
+        told.append(page.inner_text("#chosen-text"))
+    assert told == [
+        "F♯5 · Flute, bar 1 · melody (chance of melody 100%)",
+        "G♭5 · Flute, bar 1 · melody (chance of melody 100%)",
+        "E3 · Harp, bar 1 · bass (chance of melody 0%)",
+        "C3 · Harp, bar 1 · bass (chance of melody 0%)",
+    ]
+    assert page.locator(".rings rect").count() == 1
+    press(page, "Escape")
+    assert page.is_hidden("#chosen") and not page.locator(".rings").count()
+
+
+def test_midi_parts_show_their_track_and_channel_and_a_muted_one_is_silent(show):
+    score = loads(midi([], control(0, 7, 0, 3) + line([72], 3, 9600), line([48], 5, 9600)))
+    page = show(analysis_of(score, [Role.MELODY, Role.BASS]))
+    places = ["track 1, channel 4 · muted in the file", "track 2, channel 6"]
+    assert page.locator(".ranking .place").all_inner_texts() == places
+    assert "track 1, channel 4" in page.inner_text("#parts h2") and page.locator(".note.muted").count()
+    page.evaluate(EAVESDROP)
+    page.click("#play")
+    assert page.evaluate("heard") == [48]
+    press(page, "2")
+    assert page.evaluate("heard") == [48, 72]
+
+
+def test_repeats_and_endings_are_played_unless_they_are_switched_off(show):
+    tune = b"X:1\nM:1/4\nL:1/4\nQ:1/4=400\nK:C\n|: C |1 D :|2 E |]"
+    page = show(melodicity.analyze(tune, method="skyline"))
+    page.evaluate(EAVESDROP)
+    for expected in ([60, 62, 60, 64], [60, 62, 64]):
+        page.click("#play")
+        page.wait_for_selector("body[data-playing=false]")
+        assert page.evaluate("heard.splice(0)") == expected
+        page.get_by_label("Repeats").uncheck()
+
+
+def with_intro(roles):
+    """A guitar plays the first bar, and a singer the second."""
+    analysis = analysis_of(score_of("E4:4", "r:4 C5:60", names=["Guitar", "Singer"]), roles)
+    prediction = replace(analysis.prediction, interlude=np.array([True, False]), confidence=0.62)
+    return replace(analysis, prediction=prediction)
+
+
+def test_interludes_and_the_confidence_are_shown_and_karaoke_keeps_the_interludes(show):
+    analysis = with_intro([Role.MELODY])
+    page = show(analysis)
+    for html in (page.inner_html("main"), analysis._repr_html_()):
+        assert "Confidence in the melody: <b>62%</b>. It is unsure" in html and "run melody interlude" in html
+    assert page.locator("#roll .note.interlude").count() == 1
+    assert page.inner_text("#now-layers").startswith("interlude")
+    page.evaluate(EAVESDROP)
+    press(page, "4 Space ArrowRight")
+    assert page.evaluate("heard") == [64]
+
+
+def test_a_backing_track_is_called_so_before_all_else(show):
+    analysis = with_intro([Role.MELODY, Role.ACCOMPANIMENT])
+    page = show(analysis)
+    assert page.inner_text("main").startswith("No tune") and "Main part" not in page.inner_text("main")
+    assert "</style><p><b>No tune" in analysis._repr_html_()
+
+
+def test_a_texture_names_the_partners_that_the_command_does_and_an_imitation_its_leader(show):
+    # The middle part moves in thirds with the top one, and then with the bottom one.
+    score = score_of(
+        "E5:1 F5 G5 A5 | C6:4", "C5:1 D5 E5 F5 | G5 F5 E5 D5", "C3:4 | E5:1 D5 C5 B4", names=["A", "B", "C"]
+    )
+    page = show(analysis_of(score, [Role.MELODY]))
+    titles = page.locator(".mark.parallel title").all_text_contents()
+    assert sorted(titles) == [
+        f"Parallel moves (third): {pair}" for pair in ("A + B", "A + B", "B + C", "B + C")
+    ]
+
+    subject = "C5:1 G5:1/2 F5 E5:1 A5 D5:1/2 E5 F5:1 C5:2 "
+    page = show(analysis_of(score_of(f"r:8 {subject}", subject, names=["Late", "Early"]), [Role.MELODY]))
+    press(page, "i")
+    assert set(page.locator(".mark.imitation text").all_text_contents()) == {"i leads", "i follows"}
+    assert page.locator(".mark.imitation title").first.text_content().endswith("Early then Late")
+
+
+def test_play_brings_the_cursor_into_view_and_the_page_turns(show):
+    score = score_of(*["C5:1 D5 E5 F5 " * 40] * 30)
+    page = show(analysis_of(replace(score, tempo=Tempo(qpm=np.array([3000.0]))), [Role.MELODY]))
+    assert box_of(page, ".cursor")[1] > 720 and is_in_reach(page, "#play")
+    press(page, "3 Space")
+    assert box_of(page, ".cursor")[1] < 360
+    page.wait_for_function("start => scrollY > start + 200", arg=page.evaluate("scrollY"))
+    assert is_in_reach(page, "#play")

@@ -11,7 +11,7 @@ import pytest
 import melodicity
 from melodicity import OutputError, Role, UsageError
 from melodicity.formats import loads
-from melodicity.formats.child_process import Child
+from melodicity.formats.child_process import Child, ChildCrash
 from melodicity.formats.musicxml import mxl
 from melodicity.outputs.report import documents, page
 from melodicity.outputs.report.engraving import engrave
@@ -75,6 +75,9 @@ def test_every_notated_format_is_engraved_and_has_a_roll(show, data):
     assert drawn_rows(shown.inner_html("#roll")) == rows
 
 
+CELLO_IN_C = b"**kern\t**kern\t**kern\t**kern\n*clefC\t*clefF\t*clefG\t*clefG\n1B\t1d\t1g\t1b\n*-\t*-\t*-\t*-"
+
+
 def kern_chord(clefs):
     line = "\t".join(f"*clef{clef}" for clef in clefs.split())
     return f"**kern\t**kern\t**kern\n{line}\n1C\t1d\t1gg\n*-\t*-\t*-\n".encode()
@@ -84,6 +87,8 @@ def kern_chord(clefs):
     ("data", "clefs"),
     [
         (kern_chord("C F F"), "GCF"),
+        (kern_chord("C F G").replace(b"1C", b"1c"), "GCG"),
+        (b"!!!OTL: String Quartet\n" + CELLO_IN_C, "GGCF"),
         (kern_chord("F4 F F"), "GGF"),
         (kern_chord("G2 F4 F4"), "FFG"),
         (b"X:1\nL:1/1\nK:C\nV:1\nc|]\nV:2\nC,|]\n", "GF"),
@@ -91,9 +96,17 @@ def kern_chord(clefs):
     ],
 )
 def test_a_missing_or_vague_clef_is_made_to_fit_the_notes(data, clefs):
-    (system,) = engrave(skyline(data), lambda done, total: None).systems
+    (system,) = engrave(skyline(data), ["wide"]).systems["wide"]
     signs = {"E050": "G", "E05C": "C", "E062": "F"}
     assert "".join(signs.get(glyph, "") for glyph in re.findall('href="#(\\w+)"', system.svg)) == clefs
+
+
+def test_kern_staves_get_their_parts_names_also_where_spines_are_split():
+    rows = ["**kern **kern", "*Icello *Iflt", "*^ *", "1C 1G 1gg", "*v *v *", "*- *-"]
+    analysis = skyline("\n".join(rows).replace(" ", "\t").encode())
+    (system,) = engrave(analysis, ["wide"]).systems["wide"]
+    assert re.findall(r">([^<]+)</tspan>", system.svg) == list(analysis.score.part_names)
+    assert drawn_rows(system.svg) == {0, 1, 2}
 
 
 def test_the_last_word_of_a_line_is_not_cut_off(show):
@@ -116,7 +129,9 @@ def test_music_without_a_tune_still_gets_a_page_that_plays(show, data):
     analysis = skyline(data)
     shown = show(analysis)
     shown.wait_for_selector("#roll svg")
-    assert shown.inner_text("#parts h2") == "No melody" and "no pitched note" in shown.inner_text("main")
+    assert shown.inner_text("#parts h2").startswith("No tune") and "no pitched note" in shown.inner_text(
+        "main"
+    )
     assert shown.locator("#roll .note.drums").count() == len(analysis.score.notes)
     assert shown.eval_on_selector("#play", "button => (button.click(), button.textContent)") == "Pause"
 
@@ -153,8 +168,10 @@ def test_an_mei_file_s_own_drawings_bring_nothing_but_shapes(tmp_path):
 
 
 def test_if_the_engraver_dies_the_page_has_the_roll_and_the_reason(show, monkeypatch, tmp_path):
-    call = Child.call
-    monkeypatch.setattr(Child, "call", lambda child, *request: (child._process.kill(), call(child, *request)))
+    def crash(child, *request):
+        raise ChildCrash("verovio crashed")
+
+    monkeypatch.setattr(Child, "call", crash)
     (warning,) = melodicity.report(quartet(), tmp_path / "page.html")
     assert "verovio crashed" in warning
     shown = show(quartet())
@@ -202,6 +219,22 @@ def test_the_command(cli, tmp_path):
     assert len(drawn_rows((tmp_path / "page.html").read_text(encoding="utf-8"))) == len(quartet().score.notes)
 
 
+def test_the_command_obeys_corrections_and_spares_a_label_file(cli, tmp_path):
+    labels = tmp_path / "labels.csv"
+    labels.write_text("part,role\nBass,melody\n")
+    assert cli("report", SONG.with_name("hymn.musicxml"), "-o", labels).returncode == 1
+    assert not cli(
+        "report", SONG.with_name("hymn.musicxml"), "-o", tmp_path / "a.html", "--labels", labels
+    ).returncode
+    assert "Main part: Bass" in (tmp_path / "a.html").read_text(encoding="utf-8")
+
+
+def test_a_thousand_parts_in_unison_get_a_page(tmp_path):
+    analysis = skyline(midi(*[line([60, 62, 64, 65, 67, 65, 64, 62])] * 1000))
+    assert melodicity.report(analysis, tmp_path / "page.html") == []
+    assert (tmp_path / "page.html").stat().st_size < 1_000_000
+
+
 def test_a_symphony_movement_shows_progress(cli, corpora, tmp_path):
     symphony = corpora / "hauptstimme" / "Beethoven_Op.21_3.mxl"
     done = cli("report", symphony, "-o", tmp_path / "page.html", "--method", "skyline")
@@ -214,7 +247,7 @@ def test_real_scores_have_each_note_on_the_line_of_its_time(corpora):
         for path in pick(sorted(corpora.glob(pattern)), 2):
             analysis = melodicity.analyze(path, method="skyline")
             notes, seen = analysis.score.notes, set()
-            for system in engrave(analysis, lambda done, total: None).systems:
+            for system in engrave(analysis, ["narrow"]).systems["narrow"]:
                 rows = np.array([head[0] for head in system.heads], int)
                 assert (notes.onset[rows] <= system.times[-1]).all() and (
                     notes.end[rows] >= system.times[0]

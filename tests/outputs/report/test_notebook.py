@@ -22,7 +22,7 @@ def texts(analysis, kind):
 def test_an_analysis_displays_its_ranking_and_map_and_styles_nothing_else(visit, tmp_path):
     cell = f"<p class='melody key warning' id='other'>Another cell</p>{quartet()._repr_html_()}"
     (tmp_path / "notebook.html").write_text(f"<!DOCTYPE html><meta charset='utf-8'>{cell}", encoding="utf-8")
-    page = visit(tmp_path / "notebook.html")
+    page = visit((tmp_path / "notebook.html").as_uri())
     assert page.locator(".ranking .name").all_inner_texts() == list(quartet().score.part_names)
     assert page.locator(".run.melody").bounding_box()["width"] > 300 and not page.locator("script").count()
     assert page.eval_on_selector("#other", "cell => getComputedStyle(cell).borderLeftWidth") == "0px"
@@ -39,13 +39,13 @@ def test_a_solo_piano_s_map_has_a_row_for_each_staff():
     score = score_of("C5:4", "C3:4")
     notes = replace(score.notes, staff=score.notes.part, part=0 * score.notes.part)
     analysis = analysis_of(replace(score, notes=notes, parts=(Part("Piano"),)), [Role.MELODY, Role.BASS])
-    assert texts(analysis, "names") == ["Piano, upperPiano, lower"]
+    assert texts(analysis, "names") == ["Piano RHPiano LH"]
 
 
 @pytest.mark.parametrize("data", [midi(line([36, 38], 9)), midi(tempo(0, 90))], ids=["drums", "no notes"])
 def test_music_without_a_tune_displays_and_converts(data):
     analysis = melodicity.analyze(loads(data), method="skyline")
-    assert "No melody" in analysis._repr_html_()
+    assert "No tune" in analysis._repr_html_()
     assert len(analysis.to_pandas()) == len(analysis.to_polars()) == len(analysis.score.notes)
     assert len(analysis.to_pandas("bars")) == len(analysis.to_polars("bars")) == 1
 
