@@ -16,6 +16,7 @@ from melodicity.cli import (
     extract,
     features,
     report,
+    serve,
     textures,
     train,
 )
@@ -48,6 +49,7 @@ def _options(
 
 
 for command in (
+    serve.serve,
     analyze.analyze,
     extract.extract,
     textures.textures,

@@ -1,0 +1,83 @@
+"""Corrections as the page sends them and the store keeps them, and what they make of an analysis.
+
+A step is one of these, with a `description` in words:
+
+- `{"role": "melody", "part": 2, "staff": null, "bars": [8, 15]}`, counting from 0; null means all;
+- `{"role": "bass", "notes": [[part, onset, pitch], ...]}`, which does not depend on the notes' order;
+- `{"labels": "the text of a label file for this piece"}`;
+- `{"reset": true}`.
+"""
+
+from collections.abc import Iterable
+
+from melodicity.analysis import Analysis, Correction
+from melodicity.errors import UsageError
+from melodicity.outputs.report.data import rounded
+from melodicity.score import Score
+from melodicity.score.naming import shown_names
+from melodicity.web.store import Step
+
+_AS_ROLE = {
+    "melody": "the tune",
+    "interlude": "an interlude",
+    "doubling": "a doubling",
+    "countermelody": "a countermelody",
+    "bass": "the bass",
+}
+
+
+def replayed(analysis: Analysis, corrections: list[Step]) -> Analysis:
+    """`corrections` are those of a `Record`: only the first may be a label file."""
+    if corrections and "labels" in corrections[0]:
+        analysis, corrections = analysis.with_labels(corrections[0]["labels"].encode()), corrections[1:]
+    return analysis.corrected(*_corrections(corrections, analysis.score))
+
+
+def checked(sent: Step, score: Score) -> Step:
+    """A step from the page, with its description and nothing else. Raises `UsageError` if it is not one."""
+    if sent.get("reset") is True:
+        return {"reset": True, "description": "All corrections are taken back"}
+    try:
+        role = str(sent["role"])
+        if "notes" not in sent:
+            return _part_step(role, sent, score)
+        step = {"role": role, "notes": [[int(part), float(at), int(key)] for part, at, key in sent["notes"]]}
+    except UsageError:
+        raise
+    except (KeyError, IndexError, TypeError, ValueError, OverflowError) as error:
+        raise UsageError("that is not a correction of this piece") from error
+    count = sum(len(correction.notes) for correction in _corrections([step], score))
+    if not count:
+        raise UsageError("this piece has no such notes")
+    return step | {"description": f"{count} {'note is' if count == 1 else 'notes are'} now {role}"}
+
+
+def _part_step(role: str, sent: Step, score: Score) -> Step:
+    part, staff, bars = int(sent["part"]), sent.get("staff"), sent.get("bars")
+    name, place = shown_names(score)[part], ""
+    if role in ("melody", "interlude") and not score.has_pitch[part]:
+        raise UsageError(f"{name} has no pitched note, so it cannot be the tune")
+    if staff is not None:
+        staff = int(staff)
+        name += f"'s {('right', 'left')[staff]} hand"
+    if bars is not None:
+        bars = sorted(max(int(bar), 0) for bar in bars)
+        first, last = (score.bars.number[bar] for bar in bars)
+        place = f" in bar {first}" if bars[0] == bars[1] else f" in bars {first} to {last}"
+    description = f"{name} is now {_AS_ROLE.get(role, role)}{place}"
+    return {"role": role, "part": part, "staff": staff, "bars": bars, "description": description}
+
+
+def _corrections(steps: list[Step], score: Score) -> Iterable[Correction]:
+    notes, rows_of = score.notes, dict[tuple[int, float, int], list[int]]()
+    if any("notes" in step for step in steps):
+        for row, key in enumerate(
+            zip(notes.part.tolist(), rounded(notes.onset), notes.pitch.tolist(), strict=True)
+        ):
+            rows_of.setdefault(key, []).append(row)
+    for step in steps:
+        if "notes" not in step:
+            bars = step["bars"] and range(step["bars"][0], step["bars"][1] + 1)
+            yield Correction(step["role"], parts=[step["part"]], bars=bars, staff=step["staff"])
+        elif rows := [row for part, at, key in step["notes"] for row in rows_of.get((part, at, key), [])]:
+            yield Correction(step["role"], notes=rows)
