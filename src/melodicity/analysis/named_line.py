@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from melodicity.analysis.answer import Answer
 from melodicity.methods import Prediction
 from melodicity.methods.skyline import skyline
 from melodicity.score import Role, Score
 from melodicity.score.lines import find_chords
+from melodicity.score.overlap import sounds_with
 
 Rerun = Callable[[np.ndarray], Prediction]
 """The method's answer for just these rows of the score."""
@@ -17,41 +19,49 @@ _FLAW_SHARE = 0.05  # of the top notes of block chords may be hidden under a hel
 _FAR_LEAP = 12  # semitones; more is a change of hands rather than a step of the tune
 
 
-def line_within(score: Score, rows: np.ndarray, found: Prediction, rerun: Rerun) -> tuple[np.ndarray, bool]:
+def line_within(answer: Answer, rows: np.ndarray, rerun: Rerun) -> tuple[np.ndarray, bool]:
     """Those of one part's `rows` that are its line, and whether that is beyond doubt.
 
-    A line or block chords give their top notes. In a richer texture the method finds the line, and the
-    skyline serves in bars where it finds none, since the user has said that there is one.
+    Single notes are all taken, and block chords give their top notes. In a richer texture the method finds
+    the line, and the skyline serves in bars where it finds none, since the user has said that there is one.
     """
-    notes = score.notes
-    is_effect = found.roles[rows] == Role.EFFECT
+    score, notes = answer.score, answer.score.notes
+    is_effect = answer.note_roles[rows] == Role.EFFECT
     if 2 * is_effect.sum() < len(rows):  # key switches, say
         rows = rows[~is_effect]
-    is_grace = notes.duration[rows] == 0
-    tops = np.sort(find_chords(score, rows[~is_grace]).top)
-    if len(tops) >= (1 - _STRAY_SHARE) * (~is_grace).sum() or _is_clear(score, rows, tops):
-        return np.union1d(tops, rows[is_grace]), True
+    tops = _top_notes(score, rows)
+    if len(tops) == len(rows):
+        return rows, True
 
-    bar, is_named = score.bars.at(notes.onset), np.isin(np.arange(len(notes)), rows)
-    was_melody = found.roles == Role.MELODY
-    line = rows[was_melody[rows] & ~np.isin(bar[rows], bar[was_melody & ~is_named])]
-    if is_named[was_melody].all() and len(line) and is_named[notes.pitched].all():
-        searches = [lambda: skyline(score.select(rows))]  # the method has seen just these notes already
-    else:
-        searches = [lambda: rerun(rows).roles == Role.MELODY, lambda: skyline(score.select(rows))]
-    for search in searches:
-        is_open = ~np.isin(bar[rows], bar[line])
-        if is_open.any():
-            line = np.union1d(line, rows[is_open & search()])
-    # Some methods judge whole parts or bars, and a bar may have only notes under a held one.
-    if (find_chords(score, line[notes.duration[line] > 0]).size > 1).mean() > _FLAW_SHARE:
+    # What the method found in these notes stands, in the bars where it found nothing elsewhere.
+    bar, is_melody = score.bars.at(notes.onset), answer.note_roles == Role.MELODY
+    elsewhere = np.setdiff1d(np.flatnonzero(is_melody), rows)
+    line = rows[is_melody[rows] & ~np.isin(bar[rows], bar[elsewhere])]
+    if _is_plain(score, rows, tops):
+        line = _top_notes(score, line) if notes.part[rows[0]] == answer.main_part else line[:0]
+        return np.union1d(line, tops[~sounds_with(score, tops, line)]), True
+
+    is_open = ~np.isin(bar[rows], bar[line])
+    if is_open.any() and len(rows) < notes.pitched.sum():  # else the method has already seen just these
+        line = np.union1d(line, rows[is_open & (rerun(rows).roles == Role.MELODY)])
+    if len(_top_notes(score, line)) < (1 - _FLAW_SHARE) * len(line):  # the method judges whole parts or bars
         line = line[skyline(score.select(line))]
-    line = np.union1d(find_chords(score, line[notes.duration[line] > 0]).top, line[notes.duration[line] == 0])
-    return line, False
+    is_open = ~np.isin(bar[rows], bar[line])
+    if is_open.any():
+        line = np.union1d(line, rows[is_open & skyline(score.select(rows))])
+    return _top_notes(score, line), False
 
 
-def _is_clear(score: Score, rows: np.ndarray, tops: np.ndarray) -> bool:
+def _top_notes(score: Score, rows: np.ndarray) -> np.ndarray:
+    """The top note of each chord, and the grace notes."""
+    is_grace = score.notes.duration[rows] == 0
+    return np.union1d(find_chords(score, rows[~is_grace]).top, rows[is_grace])
+
+
+def _is_plain(score: Score, rows: np.ndarray, tops: np.ndarray) -> bool:
     """Whether the top notes of the chords make a line as they stand."""
-    hidden = len(tops) - skyline(score.select(rows)).sum()
+    if len(tops) >= (1 - _STRAY_SHARE) * len(rows):
+        return True
+    hidden = (score.notes.duration[tops] > 0).sum() - skyline(score.select(rows)).sum()
     leaps = (np.abs(np.diff(score.notes.pitch[tops])) > _FAR_LEAP).sum()
     return bool(hidden + leaps <= _FLAW_SHARE * len(tops))

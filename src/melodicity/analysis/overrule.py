@@ -12,6 +12,7 @@ from melodicity.formats.labels.marks import BY_NOTE, INTERLUDE, OPEN, UNSAID, Ma
 from melodicity.methods import Prediction
 from melodicity.score import MELODIC_LAYER, SILENT, Role
 from melodicity.score.arrays import group_sizes
+from melodicity.score.lines import find_chords
 from melodicity.score.overlap import sounds_with
 
 _SHORTEST_REST = 4.0  # quarter notes; in a shorter rest of the named part, nothing else takes the lead
@@ -49,7 +50,7 @@ class Overruling:
         in_spans = self.is_lead & (self.marks.levels != BY_NOTE)
         for part in np.unique(self.notes.part[in_spans]):
             rows = np.flatnonzero(in_spans & (self.notes.part == part))
-            line, is_certain = line_within(self.score, rows, self.found, self._rerun)
+            line, is_certain = line_within(self.answer, rows, self._rerun)
             self.melody[line], self.certain[line] = True, is_certain
         self.probability[self.melody] = 1
 
@@ -103,23 +104,32 @@ class Overruling:
         is_free = ~self.melody & ~self.has_other_role & self.notes.pitched
         gained, lost = self.melody & ~self.was_melody, self.was_melody & ~self.melody
 
-        # The old melody and its doublings go on as a second line, unless they were never one.
-        old_line = is_free & (lost | (roles == Role.DOUBLING))
-        old_line[old_line] = lost[old_line] | sounds_with(score, old_line, lost)
-        roles[old_line] = Role.ACCOMPANIMENT
-        answered = lost & is_free & ~np.isin(self._cell, self._cell[self.named])
-        answered[answered] = sounds_with(score, answered, self.named & (self.marks.levels != BY_NOTE))
-        old_line[old_line] = answered[old_line] | sounds_with(score, old_line, answered)
-        roles[old_line] = Role.COUNTERMELODY
-        # What lies under the line in a named part accompanies it.
-        in_new_line = np.isin(self._cell, self._cell[gained])
-        roles[is_free & self.is_lead & in_new_line & (roles < len(MELODIC_LAYER))] = Role.ACCOMPANIMENT
+        may_double = is_free & np.isin(self.bar, self.bar[gained | lost])
+        doubles = doublings(score, self.melody, may_double & ~np.isin(roles, (Role.BASS, Role.EFFECT)))
 
-        is_changed = np.isin(self.bar, self.bar[gained | lost])
-        roles[doublings(score, self.melody, is_free & is_changed & (roles != Role.EFFECT))] = Role.DOUBLING
+        # The old melody doubles the new one, or goes on as a second line, or was never a line at all.
+        # Its own doublings go with it.
+        answers = lost & is_free & ~doubles & ~np.isin(self._cell, self._cell[self.named])
+        answers[answers] = sounds_with(score, answers, self.named & (self.marks.levels != BY_NOTE))
+        followers = np.flatnonzero(is_free & (roles == Role.DOUBLING))
+        for role, old in ((Role.ACCOMPANIMENT, lost), (Role.COUNTERMELODY, answers), (Role.DOUBLING, lost & doubles)):
+            roles[old] = roles[followers[sounds_with(score, followers, old)]] = role
+
+        # What lies under the line in a named part accompanies it, unless the part sings in two voices.
+        is_under = is_free & self.is_lead & np.isin(self._cell, self._cell[gained])
+        roles[is_under & (roles < len(MELODIC_LAYER))] = Role.ACCOMPANIMENT
+        roles[doubles | self._second_voices()] = Role.DOUBLING
         roles[self.melody] = Role.MELODY
         roles[self.has_other_role] = self.marks.labels[self.has_other_role]
         return roles
+
+    def _second_voices(self) -> np.ndarray:
+        """(notes,) the lower notes of a named part that is a plain line, at times in two voices."""
+        chords = find_chords(self.score, np.flatnonzero(self.is_lead & (self.notes.duration > 0)))
+        is_pair = (chords.size == 2) & self.certain[chords.top]
+        found = np.zeros(len(self.notes), bool)
+        found[chords.rows] = is_pair[chords.chord]
+        return found & (self.found.roles != Role.EFFECT)
 
     @cached_property
     def _cell(self) -> np.ndarray:
