@@ -1,36 +1,54 @@
 """The two earlier ways of naming a MIDI file's melody part that both papers cite, as `Method`s."""
 
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from melodicity.evaluation.baselines import OnePart
+from melodicity.methods import Explanation, Prediction
 from melodicity.methods.soum_fontez.statistics import part_statistics
 from melodicity.score import Score
-from melodicity.theory.phrases import Lines
+from melodicity.theory.phrases import TopLines
 from research.corpora.band_table import band_table
 
-_WINDOW = 6.0  # seconds
+if TYPE_CHECKING:
+    from sklearn.ensemble import RandomForestClassifier
+
+_WINDOW = 6.0  # seconds over which entropy is measured
+
+
+@dataclass(eq=False)
+class RizoForest:
+    """Rizo et al. (2006): a random forest on 20 statistics of each whole part."""
+
+    forest: "RandomForestClassifier"
+    name: str = "forest (Rizo et al.)"
+
+    def predict(self, score: Score) -> Prediction:
+        chance = self.forest.predict_proba(part_statistics(score))[:, 1] * score.has_pitch
+        best = _best_pitched(score, chance)
+        chance[best] = np.nextafter(chance[best], 2)  # keeps the tie that it won
+        return replace(OnePart(self.name, lambda _: best).predict(score), part_probability=chance)
+
+    def explain(self, score: Score, prediction: Prediction, part: int) -> Explanation:
+        return Explanation(f"{prediction.part_probability[part]:.0%} of the trees vote for it.")
 
 
 @cache
-def rizo_forest() -> OnePart:
-    """Rizo et al. (2006): a random forest on 20 statistics of each whole part, fitted on Lakh's `train`."""
+def rizo_forest() -> RizoForest:
+    """Fitted on Lakh's `train`."""
     from sklearn.ensemble import RandomForestClassifier
 
     table = band_table("train")
     forest = RandomForestClassifier(100, random_state=0)
-    forest.fit(table.statistics[table.pitched], table.is_melody[table.pitched])
-
-    def likeliest(score: Score) -> int:
-        return _best_pitched(score, forest.predict_proba(part_statistics(score))[:, 1])
-
-    return OnePart("forest (Rizo et al.)", likeliest)
+    return RizoForest(forest.fit(table.statistics[table.pitched], table.is_melody[table.pitched]))
 
 
 def entropies(score: Score) -> np.ndarray:
     """(windows, parts) the mean entropy in bits of a top line's pitch classes, intervals and rhythm."""
-    lines, parts = Lines.of(score), len(score.parts)
+    lines, parts = TopLines.of(score), len(score.parts)
     if not len(lines.part):
         return np.zeros((1, parts))
     window = np.unique((lines.start - lines.start.min()) // _WINDOW, return_inverse=True)[1]

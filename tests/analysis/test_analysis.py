@@ -1,6 +1,8 @@
 """What every analysis promises, whatever the music."""
 
 import json
+import multiprocessing
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -9,27 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from melodicity import MelodicityError, Role, analyze
+from melodicity.analysis import Correction
+from melodicity.analysis.facts import Facts
 from melodicity.analysis.levels import bar_roles
 from melodicity.methods import METHODS
 from melodicity.score import SILENT, Notes, Part, Score
 from melodicity.score.bars import bars_from_metres
+from tests.analysis.scores import any_score
+from tests.midi import SONG
 from tests.music import score_of
-
-
-@st.composite
-def any_score(draw):
-    count, parts = draw(st.sampled_from([1, 2, 3, 10, 60, 400])), draw(st.integers(1, 6))
-    random = np.random.default_rng(draw(st.integers(0, 2**16)))
-    onset = random.uniform(0, draw(st.sampled_from([0.01, 8, 200])), count)
-    notes = Notes.of(
-        part=random.integers(parts, size=count),
-        onset=np.rint(onset * 4) / 4 if draw(st.booleans()) else onset,
-        duration=random.choice([0, 0.25, 1, 1, 3, 40], count),
-        pitch=random.integers(*draw(st.sampled_from([(0, 128), (60, 61), (55, 80)])), count),
-        pitched=random.random(count) < 0.9,
-    )
-    bars = bars_from_metres(notes.end.max() + 1)
-    return Score(notes, (Part(),) * parts, bars, engraved=draw(st.booleans())).in_order()
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -81,3 +71,32 @@ def test_drums_alone_have_no_main_part_and_say_so():
 def test_an_unknown_method_names_the_known_ones():
     with pytest.raises(MelodicityError, match="skyline"):
         analyze(score_of("C4"), method="best")
+
+
+def test_an_analysis_is_pickled_without_its_model():
+    analysis = analyze(SONG, part="Flute")
+    analysis.to_dict()
+    data = pickle.dumps(analysis)
+    assert len(data) < 300_000
+    assert pickle.loads(data).to_dict() == analysis.to_dict()
+    assert pickle.loads(data).uncorrected.explain() == analyze(SONG).explain()
+
+
+def test_a_pool_of_processes_can_analyse():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        (analysis,) = pool.map_async(analyze, [SONG]).get(120)
+    assert analysis.to_dict() == analyze(SONG).to_dict()
+
+
+def test_the_facts_of_a_piece():
+    score = score_of("r:3 | Bb4:1 G4 Eb5 | D5 F5 Ab4 | G4:3", "Eb3:3 | Eb3+Bb3 | Bb2 | Eb3", metre=(3, 4))
+    facts = analyze(replace(score, engraved=False), method="skyline", metre="file").corrected(
+        Correction("melody", parts=[0]), Correction("bass", parts=[1])
+    ).facts
+    assert facts == Facts(7, 0.75, 67, 77, "Eb major", "3/4", bars=4, seconds=6.0)
+
+
+def test_melody_notes_alone_have_a_phrase():
+    notes = analyze(SONG).to_dict()["notes"]
+    assert all((note["phrase"] > 0) == (note["role"] == "melody") for note in notes)
+    assert len({note["phrase"] for note in notes}) > 2

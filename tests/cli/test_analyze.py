@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 import subprocess
 import sys
 
@@ -57,3 +59,33 @@ def test_analysis_needs_none_of_the_heavy_libraries():
     program = f"import sys, melodicity; melodicity.analyze({str(SONG)!r}).to_dict(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert not {"torch", "scipy", "sklearn", "pandas", "music21"} & set(loaded.stdout.split())
+
+
+def test_a_part_and_labels_overrule_the_answer(cli, tmp_path):
+    (tmp_path / "labels.csv").write_text("part,role,bars\nBass,interlude,1 to 2")
+    shown = cli("analyze", SONG, "--part", "channel 4", "--labels", tmp_path / "labels.csv").stdout
+    assert shown.startswith("Main part: Flute\n")
+    assert re.search(r"1-2 +mel \(Bass.*\(interlude\)", shown)
+    failed = cli("analyze", SONG, "--part", "Tuba")
+    assert failed.returncode == 2 and "3 Alto Sax (channel 3), 4 Flute (channel 4)" in failed.stderr
+
+
+def test_no_tune_is_said_first(cli, tmp_path):
+    (tmp_path / "labels.csv").write_text("part,role\nall,accompaniment")
+    assert cli("analyze", SONG, "--labels", tmp_path / "labels.csv").stdout.startswith("No tune: ")
+    done = cli("analyze", SONG, "--labels", tmp_path / "labels.csv", "--json")
+    assert "song.mid: No tune: " in done.stderr and json.loads(done.stdout)["has_tune"] is False
+
+
+def test_output_that_is_redirected_on_windows(cli, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    done = cli("analyze", Path(__file__).parents[1] / "faults/midi/flat-name.mid", "--part", "clarinet in bb")
+    assert done.stdout.startswith("Main part: Clarinet in Bb\n")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("redirection", [">/dev/full", ">&-"])
+def test_output_that_cannot_be_written_is_one_line(redirection):
+    command = ["sh", "-c", f'"$0" -m melodicity analyze "$1" --method skyline {redirection}', sys.executable, SONG]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 1 and re.fullmatch("melodicity: cannot write the output: .*\n", done.stderr)

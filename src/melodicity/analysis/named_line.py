@@ -9,12 +9,11 @@ from melodicity.methods import Prediction
 from melodicity.methods.skyline import skyline
 from melodicity.score import Role, Score
 from melodicity.score.lines import find_chords
-from melodicity.score.overlap import sounds_with
+from melodicity.score.overlap import STRAY_SHARE, is_single_line, overlap_share, sounds_with
 
 Rerun = Callable[[np.ndarray], Prediction]
 """The method's answer for just these rows of the score."""
 
-_STRAY_SHARE = 0.15  # of a part's notes may lie under others, and it is still a line with a few double stops
 _FLAW_SHARE = 0.05  # of the top notes of block chords may be hidden under a held note, or be far leaps
 _FAR_LEAP = 12  # semitones; more is a change of hands rather than a step of the tune
 
@@ -29,14 +28,14 @@ def line_within(answer: Answer, rows: np.ndarray, rerun: Rerun) -> tuple[np.ndar
     is_effect = answer.note_roles[rows] == Role.EFFECT
     if 2 * is_effect.sum() < len(rows):  # key switches, say
         rows = rows[~is_effect]
-    tops = _top_notes(score, rows)
-    if len(tops) == len(rows):
+    if is_single_line(score, rows):
         return rows, True
 
     # What the method found in these notes stands, in the bars where it found nothing elsewhere.
     bar, is_melody = score.bars.at(notes.onset), answer.note_roles == Role.MELODY
     elsewhere = np.setdiff1d(np.flatnonzero(is_melody), rows)
     line = rows[is_melody[rows] & ~np.isin(bar[rows], bar[elsewhere])]
+    tops = _top_notes(score, rows)
     if _is_plain(score, rows, tops):
         line = _top_notes(score, line) if notes.part[rows[0]] == answer.main_part else line[:0]
         return np.union1d(line, tops[~sounds_with(score, tops, line)]), True
@@ -60,7 +59,7 @@ def _top_notes(score: Score, rows: np.ndarray) -> np.ndarray:
 
 def _is_plain(score: Score, rows: np.ndarray, tops: np.ndarray) -> bool:
     """Whether the top notes of the chords make a line as they stand."""
-    if len(tops) >= (1 - _STRAY_SHARE) * len(rows):
+    if overlap_share(score, rows) <= STRAY_SHARE:
         return True
     hidden = (score.notes.duration[tops] > 0).sum() - skyline(score.select(rows)).sum()
     leaps = (np.abs(np.diff(score.notes.pitch[tops])) > _FAR_LEAP).sum()

@@ -1,5 +1,6 @@
 """The `melodicity` command. Command modules import the library inside their functions, to start fast."""
 
+import codecs
 import io
 import os
 import sys
@@ -90,7 +91,15 @@ def _prepare_streams() -> None:
     if sys.stderr is None:
         sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # redirected output on Windows has no ♭
+        codecs.register_error("spell_out", _spell_out)
+        sys.stdout.reconfigure(errors="spell_out")
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    """Redirected output on Windows has no ♭, so write b, and an escape for any other such sign."""
+    assert isinstance(error, UnicodeEncodeError)
+    signs = error.object[error.start : error.end].replace("♭", "b").replace("♯", "#")
+    return signs.encode("ascii", "backslashreplace").decode(), error.end
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -62,7 +62,7 @@ def evaluate(
 def _print_evaluation(evaluation: "Evaluation") -> None:
     print(f"Method {evaluation.method}, {evaluation.protocol}. Pieces scored: {evaluation.pieces}.")
     if evaluation.pieces > 1:
-        print("In brackets: 95% intervals from resampling pieces.")
+        print("In brackets: 95% intervals from resampling pieces, or their groups.")
     for level, run in groupby(evaluation.results, lambda result: result.level):
         results = list(run)
         question = "main part" if level == "part" else evaluation.positive
@@ -71,6 +71,7 @@ def _print_evaluation(evaluation: "Evaluation") -> None:
         for result in results:
             row = {"Method": f"baseline: {result.method}" if result.is_baseline else result.method}
             for name, estimate in result.figures.items():
-                row[name.capitalize()] = format(estimate, ".1%" if name == "accuracy" else ".2f")
+                style = ".1%" if name in ("accuracy", "whole_bars") else ".2f"
+                row[name.replace("_", " ").capitalize()] = format(estimate, style)
             rows.append(row)
         print_table(rows)

@@ -15,6 +15,7 @@ class OnePart:
 
     name: str
     choose: Callable[[Score], int | None]
+    """Gives the part's index."""
 
     def predict(self, score: Score) -> Prediction:
         notes, is_chosen = score.notes, np.arange(len(score.parts)) == self.choose(score)
@@ -35,9 +36,13 @@ def _highest_part(score: Score) -> int:
     return int((np.bincount(part, pitch + 1) / np.maximum(np.bincount(part), 1)).argmax())
 
 
+def _no_part(score: Score) -> None:
+    return None
+
+
 FIRST_PART = OnePart("first part", _first_part)
 """In a quartet, the first violin."""
 HIGHEST_PART = OnePart("highest part", _highest_part)
 """By mean pitch."""
-NO_MELODY = OnePart("no melody", lambda score: None)
+NO_MELODY = OnePart("no melody", _no_part)
 """The majority answer for bars and notes in most music."""

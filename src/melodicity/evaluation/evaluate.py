@@ -11,7 +11,7 @@ import numpy as np
 from melodicity.analysis import analyze
 from melodicity.errors import InputError, UsageError
 from melodicity.evaluation import metrics, splits
-from melodicity.evaluation.baselines import FIRST_PART, HIGHEST_PART, NO_MELODY
+from melodicity.evaluation.comparison import WHOLE_BAR, compare
 from melodicity.evaluation.metrics import Counts, Estimate
 from melodicity.files import StrPath, Table
 from melodicity.methods import Method, Model, get_method
@@ -21,6 +21,7 @@ from melodicity.training.labels import Labels
 
 JSON_VERSION = 1
 LEVELS = ("part", "bar", "note")
+_STEPS_IN_TRAINING = 100  # on the progress bar
 _FIGURES = (metrics.accuracy, metrics.f1, metrics.precision, metrics.recall)
 
 
@@ -34,11 +35,13 @@ class Result:
     count: int
     """How many pieces, part-bars or notes were judged."""
     figures: dict[str, Estimate]
-    """Accuracy; for bars and notes also f1, precision and recall."""
+    """Accuracy; for bars and notes also f1, precision and recall; for bars also whole_bars."""
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """A method's figures at each level, beside those of the baselines. `evaluate` has an example."""
+
     method: str
     protocol: str
     """In words, how the pieces were divided."""
@@ -48,7 +51,26 @@ class Evaluation:
     results: list[Result]
 
     def figure(self, level: str, name: str = "accuracy", *, method: str | None = None) -> Estimate:
-        """One figure of the evaluated method, or of the baseline that `method` names."""
+        """Give one figure.
+
+        Parameters
+        ----------
+        level : {"part", "bar", "note"}
+        name : {"accuracy", "f1", "precision", "recall", "whole_bars"}
+            Parts have only an accuracy, and only bars have the share of whole bars that are right.
+        method : str, optional
+            A baseline, such as "skyline", in place of the evaluated method.
+
+        Returns
+        -------
+        Estimate
+            Its `value`, and the `low` and `high` ends of its 95% interval.
+
+        Raises
+        ------
+        UsageError
+            If there is no such figure.
+        """
         for result in self.results:
             if (result.level, result.method) == (level, method or self.method) and name in result.figures:
                 return result.figures[name]
@@ -86,11 +108,47 @@ def evaluate(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """Score a method at part, bar and note level, with 95% intervals from resampling pieces.
+    """Score a method against labels at part, bar and note level, beside simple baselines.
 
     The shipped model, or `model`, is scored as it is: on the pieces marked "test" if there are any, and else
-    on all. With `split`, `folds` or `leave_one_out`, the method is trained on some pieces and scored on the
-    others instead. `melodic_layer` counts doublings and countermelodies as a yes, along with the melody.
+    on all. With `split`, `folds` or `leave_one_out`, it is trained on some pieces and scored on the others.
+
+    Parameters
+    ----------
+    labels : path, list of paths, or Labels
+        Label files, or what `read_labels` made of them.
+    method, model, blind
+        As for `analyze`.
+    split : bool
+        Train on the pieces that are not marked "test", and score those that are.
+    folds : int, optional
+        Cross-validate in this many folds, which never divide a group.
+    leave_one_out : bool
+        Train with each piece or group left out in turn.
+    melodic_layer : bool
+        Count doublings and countermelodies as a yes, along with the melody.
+    seed : int
+        Of the folds, the training and the intervals.
+    progress : callable, optional
+        Is told how many steps are done, and how many there are.
+
+    Returns
+    -------
+    Evaluation
+
+    Raises
+    ------
+    InputError
+        If the labels cannot be read, or say nothing about the melody.
+    UsageError
+        If the options contradict each other, or there are too few pieces to divide so.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("labels.csv").write_text("file,part,role\\nhymn.musicxml,Soprano,melody")
+    >>> melodicity.evaluate("labels.csv", method="skyline").figure("bar", "whole_bars").value
+    1.0
     """
     trains = split + (folds is not None) + leave_one_out
     if trains > 1:
@@ -106,20 +164,19 @@ def evaluate(
     positive = MELODIC if melodic_layer else MELODY
     counts: dict[tuple[str, str], list[Counts]] = defaultdict(list)
     tested = sum(len(fold.test) for fold in plan)
-    steps = _Steps(progress, 100 * len(plan) * trains + tested)
+    steps = _Steps(progress, _STEPS_IN_TRAINING * len(plan) * trains + tested)
     for fold in plan:
         training = [read.pieces[index] for index in fold.train]
         finder = as_it_is or get_method(
             model=fit(name, training, blind=blind, seed=seed, progress=steps.within)
         )
         name = finder.name
-        steps.advance(100 * trains)
+        steps.advance(_STEPS_IN_TRAINING * trains)
         for index in fold.test:
-            for level, rival, found in _compare(read.pieces[index], finder, positive, blind):
+            for level, rival, found in compare(read.pieces[index], finder, positive, blind):
                 counts[level, rival].append(found)
             steps.advance(1)
-    results = [_result(level, rival, rival != name, found, seed) for (level, rival), found in counts.items()]
-    results = sorted((result for result in results if result.count), key=lambda r: LEVELS.index(r.level))
+    results = _results(counts, name, seed)
     if not results:
         raise InputError("the labels of the pieces to score say nothing about the melody")
     return Evaluation(name, protocol, "melodic layer" if melodic_layer else "melody", tested, results)
@@ -140,43 +197,23 @@ def _plan(
     return "as it is", [splits.Fold([], list(range(len(groups))))]
 
 
-def _compare(
-    piece: LabelledScore, finder: Method, positive: int, blind: bool
-) -> Iterator[tuple[str, str, Counts]]:
-    """(level, method, counts) for the method and then each baseline."""
-    if positive == MELODIC:
-        piece = _unlisted_as_accompaniment(piece)
-    rivals = (finder, get_method("skyline"), HIGHEST_PART, FIRST_PART, NO_MELODY)
-    for name, rival in {rival.name: rival for rival in rivals}.items():
-        analysis = analyze(piece.score, method=rival, blind=blind)
-        if rival is not NO_MELODY:
-            yield "part", name, metrics.part_counts(piece, analysis)
-        yield "bar", name, metrics.bar_counts(piece, analysis, positive=positive)
-        yield "note", name, metrics.note_counts(piece, analysis, positive=positive)
-
-
-def _unlisted_as_accompaniment(piece: LabelledScore) -> LabelledScore:
-    """Whoever scores the melodic layer has listed it all, so what is just "not the melody" is outside."""
-
-    def settled(allowed: np.ndarray) -> np.ndarray:
-        return np.where(
-            (allowed & MELODY == 0) & (allowed & NOT_MELODIC != 0), allowed & NOT_MELODIC, allowed
-        )
-
-    bar_allowed = None if piece.bar_allowed is None else settled(piece.bar_allowed)
-    return replace(piece, allowed=settled(piece.allowed), bar_allowed=bar_allowed)
-
-
-def _result(level: str, method: str, is_baseline: bool, counts: list[Counts], seed: int) -> Result:
-    figures = {
-        figure.__name__: figure(counts, seed=seed) for figure in _FIGURES[: 1 if level == "part" else None]
-    }
-    return Result(level, method, is_baseline, sum(piece.total for piece in counts), figures)
+def _results(counts: dict[tuple[str, str], list[Counts]], method: str, seed: int) -> list[Result]:
+    """From each piece's counts, by level and by method or baseline."""
+    results = []
+    for level in LEVELS:
+        for name in [name for its_level, name in counts if its_level == level]:
+            found = counts[level, name]
+            wanted = _FIGURES[:1] if level == "part" else _FIGURES
+            figures = {figure.__name__: figure(found, seed=seed) for figure in wanted}
+            if level == "bar":
+                figures["whole_bars"] = metrics.accuracy(counts[WHOLE_BAR, name], seed=seed)
+            results.append(Result(level, name, name != method, sum(piece.total for piece in found), figures))
+    return [result for result in results if result.count]
 
 
 @dataclass
 class _Steps:
-    """One bar for the whole run, in which each training is 100 steps and each scored piece is one."""
+    """One bar for the whole run, in which each scored piece is one step."""
 
     progress: Progress | None
     total: int
@@ -188,4 +225,4 @@ class _Steps:
 
     def within(self, done: int, total: int | None) -> None:
         if self.progress:
-            self.progress(self.done + (100 * done // total if total else 0), self.total)
+            self.progress(self.done + (_STEPS_IN_TRAINING * done // total if total else 0), self.total)

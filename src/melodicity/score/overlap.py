@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from melodicity.score.lines import TOGETHER
+from melodicity.score.lines import TOGETHER, find_chords
 from melodicity.score.score import Score
 
+STRAY_SHARE = 0.15
+"""Of a part's notes may overlap others, and it is still one line with a few double stops."""
 _EXACT = 1e-6  # seconds
 
 
@@ -29,3 +31,16 @@ def sounds_with(score: Score, rows: np.ndarray, others: np.ndarray) -> np.ndarra
     totals = np.column_stack([np.append(0, so_far[:-1]), so_far]).ravel()
     covered = np.interp(end, times, totals) - np.interp(start, times, totals)
     return together | (covered > (end - start) / 2 + _EXACT)
+
+
+def overlap_share(score: Score, rows: np.ndarray) -> float:
+    """The share of `rows`, without grace notes, that start in the first half of an earlier one of them."""
+    notes = score.notes[rows[score.notes.duration[rows] > 0]]
+    halfway = np.maximum.accumulate(notes.onset + notes.duration / 2)
+    return float((notes.onset[1:] < halfway[:-1]).sum() / max(len(notes), 1))
+
+
+def is_single_line(score: Score, rows: np.ndarray) -> bool:
+    """Whether one part's `rows` have no chord and, in notation, are not two voices that take turns."""
+    has_chords = (find_chords(score, rows[score.notes.duration[rows] > 0]).size > 1).any()
+    return not has_chords and (not score.engraved or overlap_share(score, rows) <= STRAY_SHARE)

@@ -26,8 +26,40 @@ def train(
 ) -> Model:
     """Learn from labels, leaving out the pieces whose split is "test".
 
-    "default" fine-tunes the shipped model, while "friberg" and "soum-fontez" start afresh. `blind` hides
-    names and lyrics. Pass the result as `model=`, or keep it with its `save`.
+    Parameters
+    ----------
+    labels : path, list of paths, or Labels
+        Label files, or what `read_labels` made of them.
+    method : {"default", "friberg", "soum-fontez"}
+        "default" fine-tunes the shipped model, and the others start afresh.
+    blind : bool
+        Whether to hide names and lyrics.
+    seed : int
+        The same seed gives the same model.
+    progress : callable, optional
+        Is told how many steps are done, and how many there are if that is known.
+
+    Returns
+    -------
+    Model
+        Pass it as `model=`, or keep it with its `save`.
+
+    Raises
+    ------
+    InputError
+        If the labels cannot be read, or no note to train on is labelled melody.
+    UsageError
+        If the method does not learn.
+    MissingExtraError
+        For "default" and "soum-fontez", if the `train` extra is not installed.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("labels.csv").write_text("file,part,role\\nsong.mid,Flute,melody\\nquartet.krn,Viola,melody")
+    >>> model = melodicity.train("labels.csv", method="friberg")
+    >>> melodicity.analyze("song.mid", model=model).verdict
+    'Main part: Flute'
     """
     check_learns(method)
     read = as_labels(labels)

@@ -8,8 +8,7 @@ from melodicity.formats.labels.marks import INTERLUDE, OPEN, UNSAID, Marks, is_l
 from melodicity.formats.labels.places import Places
 from melodicity.formats.labels.writing import part_lines
 from melodicity.score import SILENT, Role, Score
-from melodicity.score.lines import find_chords
-from melodicity.score.overlap import sounds_with
+from melodicity.score.overlap import is_single_line, sounds_with
 
 
 def outline(score: Score, labels: np.ndarray, bar_roles: np.ndarray, main_part: int | None) -> Marks:
@@ -26,7 +25,7 @@ def outline(score: Score, labels: np.ndarray, bar_roles: np.ndarray, main_part: 
         lead = rows[is_lead(labels[rows])]
         must_name = np.zeros(len(labels), bool)
         must_name[lead] = sounds_with(score, lead, is_lead(labels) & (score.notes.part != part))
-        must_name[lead] |= (find_chords(score, lead[score.notes.duration[lead] > 0]).size > 1).any()
+        must_name[lead] |= not is_single_line(score, lead)
         drafts = [
             _part_outline(marks, part, staves, labels, must_name, bar_roles[:, part], part == main_part)
             for staves in _groupings(score, rows)

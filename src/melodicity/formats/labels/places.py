@@ -27,7 +27,7 @@ class Places:
         self.note_bar = score.bars.at(score.notes.onset)
         self.staves = cache(lambda part: staves(score, part))
         self._names = [
-            _positions(map(fold, names))
+            _positions(map(_plain_name, names))
             for names in (score.part_names, (part.name for part in score.parts), short_names(score))
         ]
         self._bar_numbers = _positions(map(_plain_number, score.bars.number))
@@ -40,7 +40,7 @@ class Places:
 
     def parts(self, text: str) -> list[int]:
         """A name, a number from 1 (`#2` where a part is called "2"), "channel 4", "track 2" or "all"."""
-        key, parts = fold(text), self.score.parts
+        key, parts = _plain_name(text), self.score.parts
         named = next((names[key] for names in self._names if key and key in names), None)
         if named and not re.fullmatch(r"#\d+", key):
             if len(named) > 1:
@@ -69,7 +69,7 @@ class Places:
         """The part's name if a spreadsheet leaves it alone and it means this part, or else its number."""
         name = shown_names(self.score)[part]
         is_plain = name[0].isalpha() and not re.search("[\ufeff\u200b]", name)
-        meant = next(names[fold(name)] for names in self._names if fold(name) in names)
+        meant = next(names[_plain_name(name)] for names in self._names if _plain_name(name) in names)
         return name if is_plain and meant == [part] else f"#{part + 1}"
 
     def staff(self, text: str, parts: list[int]) -> int | None:
@@ -138,6 +138,11 @@ def _positions(keys: Iterable[str]) -> dict[str, list[int]]:
     for index, key in enumerate(keys):
         found[key].append(index)
     return dict(found)
+
+
+def _plain_name(text: str) -> str:
+    """A keyboard has no ♭."""
+    return fold(text).replace("♭", "b").replace("♯", "#")
 
 
 def _plain_number(text: str) -> str:

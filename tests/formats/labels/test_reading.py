@@ -1,4 +1,7 @@
 import contextlib
+import json
+import shutil
+from pathlib import Path
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +19,7 @@ from melodicity.score.labelled import NOT_MELODY, UNKNOWN, role_set
 from melodicity.training import labels as reading
 from melodicity.training.labels import read_labels
 from tests.duets import duet, write_files
+from tests.midi import SONG
 from tests.music import score_of
 
 HEAD = "file,part,role,bars,beat,pitch\n"
@@ -59,6 +63,9 @@ def loading(score):
         ("Cello,melody,1 | all,accompaniment,1-", "AAAAAAAA MMMMAAAA", (1,)),
         ("Flute,melody | all,unknown,1", "????MMMM ????nnnn", (0,)),
         ("Flute,melody,2,2,E5 | Flute,melody,2,3", "????nMMn ????nnnn", (0,)),
+        ("Flute,melody,1 to 2,,E5 G5", "nnMnMMnn nnnnnnnn", (0,)),
+        ('Flute,melody,1,"1, 3",top | Flute,bass,2,,all', "MnMnBBBB nnnn????", (0,)),
+        ("Flute,melody,1 | Cello,interlude,2", "MMMMnnnn nnnnMMMM", (0,)),
         ("Flute,effect,1,4.05,77 | Flute,melody", "MMMEMMMM nnnnnnnn", (0,)),
     ],
 )
@@ -113,6 +120,7 @@ def test_groups_splits_and_paths_typed_on_windows(folder):
         ],
         ("song.krn,Flute,melody,1,2,C5", "Flute starts no C5 at bar 1, beat 2"),
         ("song.krn,Flute,melody,,1,C5", "needs its bar and beat"),
+        ("song.krn,Flute,melody,1,,C5 A5", "Flute starts no A5 there"),
         ("song.krn,Flute,melody,1,1,H4", "unknown pitch 'H4'"),
         ("song.krn,Flute,melody,1,1,C5,7", "more cells than columns"),
         ("song.krn,Cello,melody", "row 2 gives the same part and bars another role"),
@@ -138,6 +146,28 @@ def test_a_mistake_is_reported_with_its_row(folder, row, message):
 def test_files_that_cannot_be_read_name_the_cause(folder, data, message):
     with pytest.raises(InputError, match=message):
         read(folder, data)
+
+
+def test_a_file_that_excel_saved_as_windows_1252(folder):
+    write_files(folder, {"Été.krn": duet(names=("Violoncelle", "Flûte"))})
+    assert picture(read(folder, "Été.krn;Flûte;melody;1 – 2".encode("cp1252"))) == "MMMMMMMM nnnnnnnn"
+
+
+def test_interludes_are_a_role_or_a_column(folder):
+    for text in (HEAD + "song.krn,2,interlude,2", "file,part,role,bars,interlude\nsong.krn,2,melody,2,Yes"):
+        (piece,) = read(folder, text).pieces
+        assert np.flatnonzero(piece.interlude).tolist() == [9, 11, 13, 15]
+    assert read(folder, "song.krn,2,melody").pieces[0].interlude is None
+
+
+@pytest.mark.parametrize("name", ["song.mid", "quartet.krn", "piano.krn"])
+def test_files_of_version_1_give_the_roles_that_they_were_written_from(tmp_path, name):
+    old = Path(__file__).with_name("version1")
+    roles = list(map(int, json.loads((old / "roles.json").read_text())[name]))
+    music = shutil.copy(old / name if name == "piano.krn" else SONG.with_name(name), tmp_path)
+    labels = shutil.copy((old / name).with_suffix(".csv"), tmp_path)
+    assert read_labels(labels).pieces[0].allowed.tolist() == [role_set(Role(role)) for role in roles]
+    assert melodicity.analyze(music, labels=labels, method="skyline").note_roles.tolist() == roles
 
 
 def test_labels_of_a_short_passage_name_no_main_part(folder):

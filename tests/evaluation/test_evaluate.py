@@ -40,10 +40,13 @@ def test_a_model_trained_by_the_command_learns_the_labels(labels, cli):
     assert melodicity.evaluate(labels, method="friberg").figure("part").value == 0
     found = json.loads(cli("evaluate", labels, "--model", model, "--json").stdout)
     assert (found["method"], found["pieces"]) == ("friberg", 2)
-    assert found["results"][0]["figures"] == {"accuracy": {"value": 1, "low": 1, "high": 1, "pieces": 2}}
+    assert found["results"][0]["figures"] == {"accuracy": {"value": 1, "low": None, "high": None, "pieces": 2}}
     before = labels.read_bytes()
     assert cli("train", labels, "-o", labels, "--method", "friberg").returncode == 1
-    assert labels.read_bytes() == before
+    other = labels.with_name("other.csv")
+    other.write_bytes(before)
+    assert "--force" in cli("train", labels, "-o", other, "--method", "friberg").stderr
+    assert labels.read_bytes() == other.read_bytes() == before
 
 
 @pytest.mark.parametrize(
@@ -70,7 +73,7 @@ def test_baselines_stand_beside_each_level(tmp_path, cli):
     assert [result.level for result in found.results] == ["part"] * 4 + ["bar"] * 5 + ["note"] * 5
     first = found.figure("note", "f1", method="first part")
     assert (first.value, first.low, first.high) == (0.5, 0, 1)
-    assert len(found.table["value"]) == 44
+    assert len(found.table["value"]) == 49
     json.dumps(found.to_dict(), allow_nan=False)
     lines = cli("evaluate", tmp_path / "labels.csv", "--method", "skyline").stdout.splitlines()
     assert "Bar level: melody (part-bars: 8)" in lines

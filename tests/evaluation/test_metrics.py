@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from melodicity import Role, UsageError, analyze
 from melodicity.evaluation import metrics, splits
+from melodicity.evaluation.comparison import without_unlabelled_interludes
 from melodicity.evaluation.metrics import Counts
 from melodicity.score.labelled import MELODIC, MELODY, NOT_MELODY, UNKNOWN, LabelledScore, role_set
 from tests.music import score_of
@@ -87,3 +88,28 @@ def test_splits_that_cannot_be_made_are_refused():
         splits.fixed_split(["train", ""])
     with pytest.raises(UsageError, match="the labels have 2"):
         splits.grouped_folds("aab", 3)
+
+
+def test_a_whole_bar_is_right_only_when_all_of_its_parts_are():
+    piece = labelled(MELODY, [NOT_MELODY, MELODY, MELODY, UNKNOWN])
+    assert metrics.accuracy([metrics.bar_counts(piece, SKYLINE)]).value == 3 / 4
+    assert metrics.accuracy([metrics.whole_bar_counts(piece, SKYLINE)]).value == 1 / 2
+
+
+def test_the_movements_of_a_work_are_resampled_together():
+    answers = [Counts.of_answer(index < 20) for index in range(40)]
+    works = [replace(counts, group=str(index // 20)) for index, counts in enumerate(answers)]
+    assert metrics.accuracy(answers).low > 0.3
+    assert metrics.accuracy(works) == metrics.Estimate(0.5, 0, 1, pieces=40)
+    assert metrics.note_counts(replace(labelled(MELODY, MELODY), group="op. 1"), SKYLINE).group == "op. 1"
+
+
+def test_labels_of_a_singer_say_nothing_against_an_interlude():
+    found = analyze(DUET, method="skyline").with_labels(b"part,role,bars\n2,interlude,3")
+
+    def false_positives(piece):
+        return metrics.note_counts(piece, without_unlabelled_interludes(piece, found)).false_positives
+
+    assert false_positives(labelled(MELODY, NOT_MELODY)) == 0
+    assert false_positives(labelled(MELODY, role_set(Role.BASS))) == 1
+    assert false_positives(replace(labelled(MELODY, NOT_MELODY), interlude=np.zeros(9, bool))) == 1
