@@ -8,15 +8,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
 from melodicity import MelodicityError, Role, analyze
 from melodicity.analysis import Correction
 from melodicity.analysis.facts import Facts
 from melodicity.analysis.levels import bar_roles
 from melodicity.methods import METHODS
-from melodicity.score import SILENT, Notes, Part, Score
-from melodicity.score.bars import bars_from_metres
+from melodicity.score import SILENT
 from tests.analysis.scores import any_score
 from tests.midi import SONG
 from tests.music import score_of
@@ -90,9 +88,11 @@ def test_a_pool_of_processes_can_analyse():
 
 def test_the_facts_of_a_piece():
     score = score_of("r:3 | Bb4:1 G4 Eb5 | D5 F5 Ab4 | G4:3", "Eb3:3 | Eb3+Bb3 | Bb2 | Eb3", metre=(3, 4))
-    facts = analyze(replace(score, engraved=False), method="skyline", metre="file").corrected(
-        Correction("melody", parts=[0]), Correction("bass", parts=[1])
-    ).facts
+    facts = (
+        analyze(replace(score, engraved=False), method="skyline", metre="file")
+        .corrected(Correction("melody", parts=[0]), Correction("bass", parts=[1]))
+        .facts
+    )
     assert facts == Facts(7, 0.75, 67, 77, "Eb major", "3/4", bars=4, seconds=6.0)
 
 

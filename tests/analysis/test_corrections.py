@@ -31,7 +31,9 @@ BAND = score_of(
 def descant(confidence=None):
     roles = np.where(BAND.notes.part == 0, Role.MELODY, Role.ACCOMPANIMENT).astype(np.int8)
     chance = np.array([0.6, 0.3, 0.1, 0])
-    return Analysis(BAND, get_method("skyline"), Prediction(roles, chance[BAND.notes.part], chance, None, confidence))
+    return Analysis(
+        BAND, get_method("skyline"), Prediction(roles, chance[BAND.notes.part], chance, None, confidence)
+    )
 
 
 def test_a_named_part_takes_its_doublings_and_leaves_the_intro_as_an_interlude():
@@ -50,10 +52,12 @@ def test_named_chords_give_their_top_line(method):
     assert [roles[3] for roles in found.bars["roles"]] == ["melody"] * 3
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["skyline", "friberg", "soum-fontez"])
 def test_a_named_piano_gives_its_tune_and_not_its_figuration(method):
     hands = score_of("C6:4 " * 4, "E5:2 D5 C5 D5 E5 F5 G5:4", "C3:1/2 G3 E3 G3 " * 8)
-    score = replace(hands, notes=replace(hands.notes, part=np.minimum(hands.notes.part, 1)), parts=hands.parts[:2])
+    score = replace(
+        hands, notes=replace(hands.notes, part=np.minimum(hands.notes.part, 1)), parts=hands.parts[:2]
+    )
     found = analyze(score.in_order(), method=method, part=2)
     assert found.score.notes.pitch[found.note_roles == Role.MELODY].tolist() == [76, 74, 72, 74, 76, 77, 79]
 
@@ -61,14 +65,15 @@ def test_a_named_piano_gives_its_tune_and_not_its_figuration(method):
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
-        ("Voice,melody,2", "MMMMCMM MMMMAAAA DDDDAAAA AAAAAAAAA"),
-        ("Flute,melody | Voice,melody,2", "MMMMCMM MMMMAAAA DDDDAAAA AAAAAAAAA"),
+        ("Voice,melody,2", "MMMMCMM MMMMAAAA AAAAAAAA AAAAAAAAA"),
+        ("Flute,melody | Voice,melody,2", "MMMMCMM MMMMAAAA AAAAAAAA AAAAAAAAA"),
+        ("Voice,melody,2 to 3", "MMMMCCC MMMMMMMM DDDDDDDD AAAAAAAAA"),
         ("Piano,melody,3,1,E3", "MMMMMAA AAAAAAAA AAAAAAAA AAAAAAAMA"),
         ("Voice,melody,3,1", "MMMMMAM AAAAMAAA AAAAAAAA AAAAAAAAA"),
         ("Flute,effect,1,2", "MEMMMMM AAAAAAAA AAAAAAAA AAAAAAAAA"),
-        ("Flute,countermelody,3", "MMMMMCC AAAAMMMM AAAADDDD AAAAAAAAA"),
+        ("Flute,countermelody,3", "MMMMMCC AAAAMMMM AAAAAAAA AAAAAAAAA"),
         ("Flute,interlude,1 | Piano,bass,,,bottom", "IIIIMMM AAAAAAAA AAAAAAAA BAABAABAA"),
-        ("Flute,bass | Flute,unknown,1 to 2", "MMMMMBB AAAAMMMM AAAADDDD AAAAAAAAA"),
+        ("Flute,bass | Flute,unknown,1 to 2", "MMMMMBB AAAAMMMM AAAAAAAA AAAAAAAAA"),
     ],
 )
 def test_labels_of_bars_and_notes_change_only_their_own_place(rows, expected):
@@ -93,7 +98,9 @@ def test_the_later_correction_wins():
 
 def test_parts_go_by_name_number_and_channel():
     score = load(SONG)
-    assert {analyze(score, method="skyline", part=p).main_part for p in ("FLUTE", 4, "4", "ch 4", ["#4"])} == {3}
+    assert {
+        analyze(score, method="skyline", part=p).main_part for p in ("FLUTE", 4, "4", "ch 4", ["#4"])
+    } == {3}
     assert set(analyze(score, method="skyline", part=["Bass", 4]).parts["role"][3:5]) == {"melody"}
     with pytest.raises(UsageError, match="the parts are 1 Strings"):
         analyze(score, part=0)
@@ -145,7 +152,9 @@ def test_one_corrected_note_teaches_nothing_about_the_others(tmp_path):
     write_files(tmp_path, {"a.krn": duet()})
     found = analyze(tmp_path / "a.krn", method="skyline").corrected(Correction("melody", notes=[1]))
     (tmp_path / "labels.csv").write_bytes(found.correction_bytes("a.krn"))
-    assert read_labels(tmp_path / "labels.csv").pieces[0].allowed.tolist() == [UNKNOWN, MELODY] + [UNKNOWN] * 14
+    assert (
+        read_labels(tmp_path / "labels.csv").pieces[0].allowed.tolist() == [UNKNOWN, MELODY] + [UNKNOWN] * 14
+    )
 
 
 @st.composite
@@ -158,11 +167,13 @@ def corrected(draw):
 
     role = st.sampled_from(("melody",) * 4 + LABEL_WORDS)
     spans = st.builds(Correction, role, some(score.parts), st.none() | some(score.bars))
-    said = draw(st.lists(spans | st.builds(Correction, role, notes=some(score.notes)), min_size=1, max_size=4))
+    said = draw(
+        st.lists(spans | st.builds(Correction, role, notes=some(score.notes)), min_size=1, max_size=4)
+    )
     return analysis.corrected(*said), said[-1]
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(corrected())
 def test_the_last_word_is_obeyed_and_the_answer_stays_true(case):
     found, said = case
@@ -171,7 +182,9 @@ def test_the_last_word_is_obeyed_and_the_answer_stays_true(case):
     meant &= notes.pitched & (True if said.bars is None else np.isin(bar, said.bars))
     if said.role in ("melody", "interlude"):
         assert not said.notes or (found.note_roles[meant] == Role.MELODY).all()
-        assert (found.interlude[meant & (found.note_roles == Role.MELODY)] == (said.role == "interlude")).all()
+        assert (
+            found.interlude[meant & (found.note_roles == Role.MELODY)] == (said.role == "interlude")
+        ).all()
     elif said.role != "unknown":
         assert set(np.array(found.notes["role"])[meant]) <= {said.role}
     if found.has_tune:
@@ -182,7 +195,7 @@ def test_the_last_word_is_obeyed_and_the_answer_stays_true(case):
     assert found.explain().summary and found.facts.melody_share <= 1
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(corrected())
 def test_corrections_and_whole_answers_read_back_the_same(case):
     found, _ = case

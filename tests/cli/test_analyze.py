@@ -1,8 +1,8 @@
 import json
 import re
-from pathlib import Path
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -86,6 +86,12 @@ def test_output_that_is_redirected_on_windows(cli, monkeypatch):
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 @pytest.mark.parametrize("redirection", [">/dev/full", ">&-"])
 def test_output_that_cannot_be_written_is_one_line(redirection):
-    command = ["sh", "-c", f'"$0" -m melodicity analyze "$1" --method skyline {redirection}', sys.executable, SONG]
+    command = [
+        "sh",
+        "-c",
+        f'"$0" -m melodicity analyze "$1" --method skyline {redirection}',
+        sys.executable,
+        SONG,
+    ]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 1 and re.fullmatch("melodicity: cannot write the output: .*\n", done.stderr)

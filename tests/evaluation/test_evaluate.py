@@ -40,7 +40,9 @@ def test_a_model_trained_by_the_command_learns_the_labels(labels, cli):
     assert melodicity.evaluate(labels, method="friberg").figure("part").value == 0
     found = json.loads(cli("evaluate", labels, "--model", model, "--json").stdout)
     assert (found["method"], found["pieces"]) == ("friberg", 2)
-    assert found["results"][0]["figures"] == {"accuracy": {"value": 1, "low": None, "high": None, "pieces": 2}}
+    assert found["results"][0]["figures"] == {
+        "accuracy": {"value": 1, "low": None, "high": None, "pieces": 2}
+    }
     before = labels.read_bytes()
     assert cli("train", labels, "-o", labels, "--method", "friberg").returncode == 1
     other = labels.with_name("other.csv")

@@ -67,7 +67,9 @@ def _in_parallel(score: Score, voice: np.ndarray, passage: np.ndarray, tune: np.
     return doubling_parts(lines, 0, count)[passage + 1]
 
 
-def _coincides(score: Score, rows: np.ndarray, key: np.ndarray, tune: np.ndarray, tune_key: np.ndarray) -> np.ndarray:
+def _coincides(
+    score: Score, rows: np.ndarray, key: np.ndarray, tune: np.ndarray, tune_key: np.ndarray
+) -> np.ndarray:
     """For each of `rows`, whether a note of the `tune` starts with it and has the same key."""
     start = score.seconds[0]
     room = start.max() + 1  # lays the keys end to end in time

@@ -112,7 +112,11 @@ class Overruling:
         answers = lost & is_free & ~doubles & ~np.isin(self._cell, self._cell[self.named])
         answers[answers] = sounds_with(score, answers, self.named & (self.marks.levels != BY_NOTE))
         followers = np.flatnonzero(is_free & (roles == Role.DOUBLING))
-        for role, old in ((Role.ACCOMPANIMENT, lost), (Role.COUNTERMELODY, answers), (Role.DOUBLING, lost & doubles)):
+        for role, old in (
+            (Role.ACCOMPANIMENT, lost),
+            (Role.COUNTERMELODY, answers),
+            (Role.DOUBLING, lost & doubles),
+        ):
             roles[old] = roles[followers[sounds_with(score, followers, old)]] = role
 
         # What lies under the line in a named part accompanies it, unless the part sings in two voices.

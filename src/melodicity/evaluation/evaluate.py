@@ -2,20 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
-import numpy as np
-
-from melodicity.analysis import analyze
 from melodicity.errors import InputError, UsageError
 from melodicity.evaluation import metrics, splits
 from melodicity.evaluation.comparison import WHOLE_BAR, compare
 from melodicity.evaluation.metrics import Counts, Estimate
 from melodicity.files import StrPath, Table
-from melodicity.methods import Method, Model, get_method
-from melodicity.score.labelled import MELODIC, MELODY, NOT_MELODIC, LabelledScore
+from melodicity.methods import Model, get_method
+from melodicity.score.labelled import MELODIC, MELODY
 from melodicity.training.fitting import LabelSource, Progress, as_labels, check_learns, fit
 from melodicity.training.labels import Labels
 
