@@ -48,6 +48,11 @@ def files_in(folder):
     return {path.relative_to(folder).as_posix() for path in Path(folder).rglob("*") if path.is_file()}
 
 
+def contents_of(folder):
+    """The bytes of each file that a user would look at."""
+    return {name: Path(folder, name).read_bytes() for name in files_in(folder) if not name.startswith(".")}
+
+
 def wait_until(is_ready):
     deadline = time.monotonic() + 180
     while not is_ready():

@@ -1,5 +1,11 @@
-"""`batch`: two workers against one, the whole Lakh corpus, and memory as a collection grows."""
+"""`batch`: two workers against one, all of Lakh, a book of tunes, and memory as a collection grows.
 
+python -m research.benchmarks.speed.collection prints the book of tunes alone.
+"""
+
+import csv
+import random
+import tempfile
 import time
 import zipfile
 from contextlib import closing
@@ -10,9 +16,11 @@ import melodicity
 from research.benchmarks.markdown import table
 from research.benchmarks.speed.inputs import FORMATS, ORCHESTRAL, sample
 from research.benchmarks.speed.meters import Cost, children_cost, in_new_process, own_cost, run_command
-from research.benchmarks.speed.tables import Section, Target, figure
+from research.benchmarks.speed.tables import Section, Target, figure, targets_table
 
+_HEADINGS = ["Run", "Files", "Seconds", "Files a second", "CPU ms a file", "Peak MB of a worker"]
 _SCALING_FILES = 800
+_BOOK_TUNES = 200
 _TINY_TUNE = "**kern\n4c\n4d\n*-\n"
 
 
@@ -29,7 +37,7 @@ def measure(folder: Path, most_files: int | None) -> Section:
     analysed, parent, workers = in_new_process(_run, paths, folder / "all")
     title = "All of Lakh" if len(paths) == len(corpus) else "Lakh sample"
     rows.append(_row(f"{title}, two workers", len(paths), workers._replace(cpu=workers.cpu + parent.cpu)))
-    headings = ["Run", "Files", "Seconds", "Files a second", "CPU ms a file", "Peak MB of a worker"]
+    book_row, book_target = _book(folder)
     note = (
         f"In the last run {analysed:,} files are analysed without error. The parent process takes "
         f"{parent.cpu / (parent.cpu + workers.cpu):.1%} of the CPU time and {parent.megabytes:.0f} MB."
@@ -37,8 +45,34 @@ def measure(folder: Path, most_files: int | None) -> Section:
     targets = [
         Target("`batch`: throughput of two workers ÷ one", clocks[0] / clocks[1], 1.8, is_floor=True),
         Target("`batch`: peak memory of a worker on Lakh", workers.megabytes, 300, "MB"),
+        book_target,
     ]
-    return Section(f"### Collections\n\n{table(headings, rows)}\n\n{note}", targets)
+    return Section(f"### Collections\n\n{table(_HEADINGS, [*rows, book_row])}\n\n{note}", targets)
+
+
+def _book(folder: Path) -> tuple[list[str], Target]:
+    (folder / "book.abc").write_text("".join(map(_reel, range(1, _BOOK_TUNES + 1))), encoding="utf-8")
+    cost = run_command(folder, "batch", "book.abc", "-o", "book")
+    with (folder / "book/summary.csv").open(encoding="utf-8", newline="") as summary:
+        if [row["status"] for row in csv.DictReader(summary)] != ["ok"] * _BOOK_TUNES:
+            raise melodicity.MelodicityError("some tunes of the book have no answer")
+    title = f"a book of {_BOOK_TUNES} ABC tunes"
+    return _row(title.replace("a", "A", 1), _BOOK_TUNES, cost), Target(
+        f"`batch`: {title}", cost.clock, 5, "s"
+    )
+
+
+def _reel(number: int) -> str:
+    """Two repeated strains of eight bars, in eighth notes that wander over the scale."""
+    scale, chance, degree, bars = "DEFGABcdefgab", random.Random(number), 6, []
+    for _ in range(16):
+        notes = ""
+        for _ in range(8):
+            degree = min(max(degree + chance.choice((-2, -1, -1, 1, 1, 2)), 0), len(scale) - 1)
+            notes += scale[degree]
+        bars.append(f"{notes[:4]} {notes[4:]}")
+    strains = "".join(f"|:{'|'.join(bars[start : start + 8])}:|\n" for start in (0, 8))
+    return f"X:{number}\nT:Reel {number}\nM:4/4\nL:1/8\nK:D\n{strains}\n"
 
 
 def _row(title: str, files: int, cost: Cost) -> list[str]:
@@ -78,3 +112,9 @@ def _start(archive: Path) -> Cost:
     with closing(melodicity.batch(archive, archive.with_suffix(""), method="skyline", jobs=1)) as results:
         list(islice(results, 500))
     return own_cost()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        book_row, book_target = _book(Path(temporary))
+    print(table(_HEADINGS, [book_row]), targets_table([book_target]), sep="\n\n")

@@ -11,11 +11,7 @@ from melodicity import InputError, OutputError, UsageError
 from tests.duets import LOW_TUNE, duet, files_in, redone, run_batch, summary, write_files
 from tests.midi import SONG
 
-
-@pytest.fixture(autouse=True)
-def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+pytestmark = pytest.mark.usefixtures("no_processes")
 
 
 def test_the_command_gives_each_file_one_row_whatever_its_quality(here, cli):
@@ -47,7 +43,7 @@ def test_the_command_gives_each_file_one_row_whatever_its_quality(here, cli):
     assert (rows[0]["main_part_name"], rows[0]["probability"], rows[0]["format_version"]) == (
         "'=cmd()",
         "1.0",
-        "1",
+        "2",
     )
 
 
@@ -102,7 +98,7 @@ def test_only_what_has_changed_is_analysed_again(here):
     assert len(redone(run_batch("in", "out"))) == 3
     assert not redone(run_batch(here / "in", "out"))
     times = Path("in/a.krn").stat()
-    write_files(here / "in", {"a.krn": LOW_TUNE, "d.krn": duet()})
+    write_files(here / "in", {"a.krn": LOW_TUNE, "d.krn": duet("new")})
     os.utime("in/a.krn", ns=(times.st_atime_ns, times.st_mtime_ns))
     Path("in/b.krn").unlink()
     assert redone(run_batch("in", "out")) == {"in/a.krn", "in/d.krn"}
@@ -126,44 +122,15 @@ def test_another_model_in_the_same_file_is_another_method(here):
     assert counts == [1, 0, 1]
 
 
-def test_melodies_follow_the_minimum_probability_and_are_never_read_as_inputs(here):
-    write_files(here, {"a/sure.krn": duet(), "b/unsure.krn": duet(upper="cc dd ee ff gg ee DD CC")})
-    run_batch(".", ".", melodies=True)
-    assert files_in("melodies") == {"a/sure.krn.mid", "b/unsure.krn.mid"}
-    assert redone(run_batch(".", ".", melodies=True, min_probability=0.9)) == {"./b/unsure.krn"}
-    assert files_in("melodies") == {"a/sure.krn.mid"}
-    Path("melodies/a/sure.krn.mid").unlink()
-    assert redone(run_batch(".", ".", melodies=True, min_probability=0.9)) == {"./a/sure.krn"}
-    with pytest.raises(InputError, match="an output of this batch"):
-        run_batch("melodies/a/sure.krn.mid", ".", melodies=True)
-
-
-def test_tables_hold_what_analyze_gives(here):
-    parquet = pytest.importorskip("pyarrow.parquet")
-    write_files(here, {"a.krn": duet(), "b.krn": LOW_TUNE, "bad.mid": b""})
-    run_batch(["a.krn", "b.krn"], "out")
-    run_batch(["a.krn", "b.krn", "bad.mid"], "out", bars=True, notes=True)
-    notes, bars = (parquet.read_table(f"out/{name}.parquet") for name in ("notes", "bars"))
-    expected = [
-        {"path": path, **note}
-        for path in ("a.krn", "b.krn")
-        for note in melodicity.analyze(path, method="skyline").to_dict()["notes"]
-    ]
-    assert notes.to_pylist() == [{name: note[name] for name in notes.column_names} for note in expected]
-    last = {"path": "b.krn", "bar": 1, "number": "2", "onset": 4, "duration": 4, "part": 1, "role": "melody"}
-    assert (len(bars), bars.to_pylist()[-1]) == (8, last)
-    assert notes.schema.metadata[b"melodicity_format_version"] == b"1"
-    run_batch("bad.mid", "out", notes=True)
-    assert len(parquet.read_table("out/notes.parquet")) == 0
-
-
 def test_the_iterator_needs_no_folder(here):
     write_files(here, {"a.krn": duet()})
     assert run_batch(iter([Path("a.krn")]))["a.krn"].main_part_name == "Flute"
     assert files_in(here) == {"a.krn"}
 
 
-def test_memory_does_not_grow_with_the_collection():
+def test_memory_does_not_grow_with_the_collection(monkeypatch):
+    monkeypatch.setattr("melodicity.collection.batch.journal._PAGE", 50)
+
     def peak(count):
         tracemalloc.start()
         paths = (f"gone/{index}.mid" if index else "." for index in range(count))
@@ -173,8 +140,8 @@ def test_memory_does_not_grow_with_the_collection():
         finally:
             tracemalloc.stop()
 
-    peak(2100)  # fills caches
-    assert peak(5100) - peak(2100) < 3000 * 50  # one path kept for each file would cost more
+    peak(10)  # fills caches
+    assert peak(2400) - peak(1200) < 1200 * 50  # one path kept for each file would cost more
 
 
 def test_slips_are_refused_and_lose_nothing(here):
@@ -191,7 +158,7 @@ def test_slips_are_refused_and_lose_nothing(here):
     with pytest.raises(OutputError, match="is a file"):
         run_batch("a.krn", "a.krn")
     with closing(sqlite3.connect("out/.journal.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     with pytest.raises(OutputError, match="newer melodicity"):
         run_batch("a.krn", "out")
     for options in ({"jobs": 0}, {"min_probability": 90}, {"notes": True}, {"method": "guess"}):

@@ -103,7 +103,7 @@ def test_a_file_that_kills_its_worker_costs_one_row(tmp_path, moody):
     folder = write_files(tmp_path / "in", {f"{index}.krn": duet(title) for index, title in enumerate(titles)})
     assert [(result.status, result.error) for result in run_batch(folder, method=moody).values()] == [
         ("ok", ""),
-        ("error", "it crashed its worker twice (killed)"),
+        ("error", "its worker crashed or ran out of memory (killed)"),
         ("error", "unexpected ZeroDivisionError: oops"),
         ("ok", ""),
     ]
@@ -136,7 +136,10 @@ def cluster(tmp_path):
     def dask(*arguments):
         command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
         command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", contact]
-        environment = os.environ | {"PYTHONPATH": str(ROOT), "DASK_TEMPORARY_DIRECTORY": str(tmp_path)}
+        environment = os.environ | {
+            "PYTHONPATH": os.pathsep.join(sys.path),
+            "DASK_TEMPORARY_DIRECTORY": str(tmp_path),
+        }
         processes.append(subprocess.Popen(command, env=environment, cwd=tmp_path, stderr=subprocess.DEVNULL))
 
     try:
@@ -163,7 +166,7 @@ def test_a_cluster_outlives_a_worker(cluster, songs, output, moody, stop):
         assert run.result() == COUNT
     crash = write_files(output.parent, {"crash.krn": duet("crash")}) / "crash.krn"
     (result,) = run_batch(crash, method=moody, jobs=None, scheduler=address).values()
-    assert "crashed its worker" in result.error
+    assert "its worker crashed" in result.error
 
 
 def test_a_run_outlives_its_cluster(cluster, songs, output, moody):

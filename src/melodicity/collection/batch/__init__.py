@@ -1,10 +1,17 @@
 """Whole collections: list the files, analyse them in worker processes, and keep each result as it comes.
 
-`inputs` lists the files into the `journal`; `work` is what happens to one file, inside a process of the
-`pool`, here or on a `cluster`; `folder` writes what users read; `run` ties them together.
+A run goes through the modules in this order.
+
+- `inputs` finds the files, with `lists`, `archives` and `music`, and passes over what `layout` calls output.
+- `matching` finds each one's row in the `journal`, even after a move. `migration` upgrades an old journal.
+- `plan` works out what each row still needs, and refuses if that would replace somebody's work.
+- `dispatch` hands the jobs to a `pool` of processes, here or on a `cluster`, which do the `work`.
+- `melodies` and `views` (the summary, the `tables` and the index) write into the `folder`.
+
+`api` checks the arguments, and `run` ties the steps together.
 """
 
-from melodicity.collection.batch.run import batch
-from melodicity.collection.batch.work import BatchResult
+from melodicity.collection.batch.api import batch
+from melodicity.collection.batch.result import BatchResult
 
 __all__ = ["BatchResult", "batch"]

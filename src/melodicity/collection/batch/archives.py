@@ -1,33 +1,34 @@
 """The members of zip and tar archives, read in place."""
 
 import lzma
+import os
 import posixpath
+import stat
 import struct
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
-from pathlib import Path
+from functools import cache, partial
 from typing import Any, NamedTuple
 
-from melodicity.collection.batch import zip_index
-from melodicity.collection.batch.music import read_music
+from melodicity.collection.batch.music import checksum, read_music
 from melodicity.errors import InputError
 
 _SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, struct.error)
-_NAME_IS_UTF8 = 0x800
+_NAME_IS_UTF8 = 0x800  # a bit of a zip entry's flags
+_LONGEST_PATH = 4096  # bytes
 
 
 class Member(NamedTuple):
     name: str
-    stamp: Callable[[], str] = str
-    """Gives a text that changes when the contents do."""
+    checksum: Callable[[], str] = str
+    """Gives what `music.checksum` would give for the contents."""
     read: Callable[[], bytes] = bytes
     link: str = ""
-    """The member that holds its contents, where tar stored one file under several names."""
+    """For a link, the path in the archive that it leads to."""
 
 
 def is_archive(name: str) -> bool:
@@ -41,16 +42,22 @@ def members(path: str) -> Iterator[Member]:
 
 
 def _zip_members(path: str) -> Iterator[Member]:
-    with Path(path).open("rb") as file:
-        open_entry = partial(zip_index.open_entry, file)
-        for entry in zip_index.entries(file):
+    with zipfile.ZipFile(path) as archive:
+        for entry in archive.infolist():
             name = entry.filename
             if not entry.flag_bits & _NAME_IS_UTF8:
                 with suppress(UnicodeError):  # macOS writes UTF-8 without saying so
                     name = name.encode("cp437").decode()
-            if not name.endswith(("/", "\\")):
-                stamp = partial("{} {}".format, entry.file_size, entry.CRC)
-                yield Member(name, stamp, partial(_read, open_entry, entry, name, entry.file_size))
+            read = partial(_read, archive.open, entry, name, entry.file_size)
+            if stat.S_ISLNK(entry.external_attr >> 16):  # the upper half is the Unix mode
+                with archive.open(entry) as target:
+                    yield _link(name, posixpath.dirname(name), os.fsdecode(target.read(_LONGEST_PATH)))
+            elif not name.endswith(("/", "\\")):
+                yield Member(name, partial("{} {}".format, entry.file_size, entry.CRC), read)
+
+
+def _link(name: str, start: str, target: str) -> Member:
+    return Member(name, link=posixpath.normpath(posixpath.join(start, target)))
 
 
 class _TarHeader(tarfile.TarInfo):
@@ -71,11 +78,14 @@ def _tar_members(path: str) -> Iterator[Member]:
         while entry := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # tarfile would remember them all
             if entry.isfile():
-                read = partial(_read, archive.extractfile, entry, entry.name, entry.size)
+                read = cache(
+                    partial(_read, archive.extractfile, entry, entry.name, entry.size)
+                )  # no seeking back
                 yield Member(entry.name, partial(_checksum, read), read)
             elif entry.islnk() or entry.issym():
-                start = posixpath.dirname(entry.name) if entry.issym() else ""
-                yield Member(entry.name, link=posixpath.normpath(posixpath.join(start, entry.linkname)))
+                yield _link(
+                    entry.name, posixpath.dirname(entry.name) if entry.issym() else "", entry.linkname
+                )
         if hasattr(archive, "is_damaged"):
             raise tarfile.ReadError
 
@@ -83,10 +93,9 @@ def _tar_members(path: str) -> Iterator[Member]:
 def _checksum(read: Callable[[], bytes]) -> str:
     """Tar has none of its own, and tools often give all members one date."""
     try:
-        data = read()
-    except InputError as error:
-        return str(error)
-    return f"{len(data)} {zlib.crc32(data)}"
+        return checksum(read())
+    except InputError:
+        return ""  # the member's row will say why
 
 
 def _read(open_entry: Callable[[Any], Any], entry: Any, name: str, size: int) -> bytes:
@@ -98,7 +107,7 @@ def _read(open_entry: Callable[[Any], Any], entry: Any, name: str, size: int) ->
 def _explained(what: str) -> Iterator[None]:
     try:
         yield
-    except NotImplementedError as error:
+    except RuntimeError as error:
         raise InputError(f"{what} is encrypted, or compressed in an unsupported way") from error
     except (*_DAMAGE, EOFError, OSError, OverflowError, ValueError) as error:
         cause = getattr(error, "strerror", None) or "it is damaged or cut off"

@@ -12,7 +12,8 @@ from distributed import Client, KilledWorker, Worker, WorkerPlugin, get_worker
 from distributed.client import ClosedClientError
 
 from melodicity.collection.batch.pool import Pool, Workers
-from melodicity.collection.batch.work import Job, Outcome, Settings
+from melodicity.collection.batch.settings import Settings
+from melodicity.collection.batch.work import Job, Outcome
 from melodicity.errors import MelodicityError, UsageError
 
 _JOBS_PER_TASK = 8  # a task costs the scheduler about a millisecond

@@ -1,129 +1,148 @@
-"""The output folder: the summary, the tables and the tree of melodies."""
+"""Writing into the output folder without ever replacing what somebody else wrote or edited."""
 
-import csv
-import io
-import os
-import re
-import time
-from collections.abc import Iterator
+import errno
+import hashlib
+import shutil
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from melodicity.collection.batch.journal import SUMMARY_COLUMNS, Journal
-from melodicity.collection.batch.tables import FORMAT_VERSION, write_parquet
-from melodicity.collection.batch.work import Job
+from melodicity.collection.batch.journal import Journal
+from melodicity.collection.batch.layout import DRAFT
 from melodicity.errors import OutputError
-from melodicity.files import cause, spreadsheet_cell
+from melodicity.files import cause
 
-JOURNAL = ".journal.sqlite"
-SUMMARY = "summary.csv"
-MELODIES = "melodies"
-_TABLES = ("bars", "notes")
-_DRAFT = ".draft"
+_MOST_NAMED = 5  # files in a refusal
+
+
+class InTheWay(OutputError):
+    """A file cannot be replaced now: it is open in another program, or it has been edited."""
 
 
 class Folder:
-    def __init__(self, path: Path, journal: Journal, *, melodies: bool) -> None:
+    """The journal's table `written` has a digest of each file. Names are paths within the folder."""
+
+    def __init__(self, path: Path, journal: Journal) -> None:
         self.path = path
         self._journal = journal
-        self._summary_due = time.monotonic() + 1
-        real, tree = path.resolve(), path / MELODIES
-        if melodies and not journal.fact("owns melodies"):
-            if tree.exists() and not (tree.is_dir() and not any(tree.iterdir())):
-                raise OutputError(f"{tree}: holds files that no batch wrote; choose another output folder")
-            journal.set_fact("owns melodies", True)
-        self._files = {str(real / name) for name in (SUMMARY, *(f"{table}.parquet" for table in _TABLES))}
-        self._tree = f"{real / MELODIES}{os.sep}" if journal.fact("owns melodies") else None
-
-    def is_output(self, file: str) -> bool:
-        """Whether an absolute path is one that a batch writes to."""
-        return file in self._files or bool(self._tree and f"{file}{os.sep}".startswith(self._tree))
 
     def has(self, name: str) -> bool:
-        return (self.path / name).is_file()
+        try:
+            return (self.path / name).is_file()
+        except OSError:  # a name that is too long
+            return False
 
-    def save_melody(self, job: Job, data: bytes | None, base: str) -> str:
-        """Put `data` in place of the file's earlier melody, and give its name within the folder."""
-        if earlier := self._journal.melody_of(job.row):
-            with _explained(self.path / earlier), suppress(FileNotFoundError, NotADirectoryError):
-                (self.path / earlier).unlink()
-        if data is None:
-            return ""
-        *folders, name = _mirrored(job, base)
-        stem, suffix = (name[:-4], name[-4:]) if name.lower().endswith(".mid") else (name, ".mid")
-        # The last serves where the disk refuses a name, such as one that is too long.
-        choices = [[*folders, stem + suffix], [*folders, f"{stem}~{job.row}{suffix}"], [f"~{job.row}.mid"]]
-        for choice in choices:
-            relative = "/".join([MELODIES, *choice])
-            if choice is not choices[-1] and self._journal.is_melody_taken(relative, job.row):
-                continue
-            try:
-                with self._replacing(relative) as file:
-                    file.write(data)
-                break
-            except OutputError:
-                if choice is choices[-1]:
-                    raise
-        return relative
+    def is_taken(self, name: str, row: int) -> bool:
+        """By another input's melody, even on a disk that ignores letter case."""
+        return bool(
+            self._journal.value("SELECT 1 FROM written WHERE key = ? AND row != ?", name.casefold(), row)
+        )
 
-    def write_summary(self) -> None:
-        start = time.monotonic()
-        with self._replacing(SUMMARY) as file, io.TextIOWrapper(file, "utf-8", newline="") as text:
-            writer = csv.writer(text)
-            writer.writerow([*SUMMARY_COLUMNS, "format_version"])
-            writer.writerows([*map(spreadsheet_cell, row), FORMAT_VERSION] for row in self._journal.summary())
-        self._summary_due = time.monotonic() + max(1, 100 * (time.monotonic() - start))
+    def is_foreign(self, name: str) -> bool:
+        """Whether the file holds something that no batch wrote. For a locked one, `write` finds out."""
+        try:
+            return self.has(name) and not self._is_ours(name, digest_of(self.path / name))
+        except OSError:
+            return False
 
-    def refresh_summary(self) -> None:
-        """Let users look at a long run, at a cost of a hundredth of its time."""
-        if time.monotonic() >= self._summary_due:
-            self.write_summary()
+    def is_as_written(self, name: str) -> bool:
+        """Whether the file holds what was last written to it."""
+        written = self._journal.value("SELECT digest FROM written WHERE key = ?", name.casefold())
+        try:
+            return digest_of(self.path / name) == written
+        except OSError:
+            return False
 
-    def remove_tables(self) -> None:
-        """Those of an earlier run, which would no longer agree with the summary."""
-        for table in _TABLES:
-            if self._journal.fact(f"owns {table}"):
-                with _explained(self.path):
-                    (self.path / f"{table}.parquet").unlink(missing_ok=True)
+    def guard(self, files: Iterable[tuple[str, int | None]], *, force: bool) -> None:
+        """Refuse if any of these names, each with its row, is foreign. `force` lets it be replaced."""
+        foreign = [(name, row) for name, row in files if self.is_foreign(name)]
+        if force:
+            for name, row in foreign:
+                self.claim(name, row, "", previous=digest_of(self.path / name))
+        elif foreign:
+            first, *others = dict.fromkeys(name for name, _ in foreign)
+            is_known = self._journal.value("SELECT 1 FROM written WHERE key = ?", first.casefold())
+            why = "has been edited since batch wrote it" if is_known else "was not written by batch"
+            more = f" and {len(others) - _MOST_NAMED:,} more" if len(others) > _MOST_NAMED else ""
+            also = f" (also in the way: {', '.join(others[:_MOST_NAMED])}{more})" if others else ""
+            advice = "move it, choose another output folder, or add --force to replace it"
+            raise OutputError(f"{self.path / first}: {why}{also}; {advice}")
 
-    def write_table(self, table: str) -> None:
-        self._journal.set_fact(f"owns {table}", True)
-        with self._replacing(f"{table}.parquet") as file:
-            write_parquet(table, self._journal.packed(table), file)
+    def claim(self, name: str, row: int | None, digest: str, previous: str = "") -> None:
+        values = name.casefold(), name, row, digest, previous
+        self._journal.execute("REPLACE INTO written VALUES (?, ?, ?, ?, ?)", values)
 
-    @contextmanager
-    def _replacing(self, name: str) -> Iterator[IO[bytes]]:
-        """A stream that replaces a file once it is whole. One draft serves all, so kills leave no litter."""
-        draft, target = self.path / _DRAFT, self.path / name
-        with _explained(target):
+    def write(self, name: str, fill: Callable[[IO[bytes]], object], row: int | None = None) -> None:
+        """Replace a file by what `fill` writes, once that is whole. Raises `InTheWay` if it may not.
+
+        One draft serves all files, so that kills leave no litter.
+        """
+        draft, target = self.path / DRAFT, self.path / name
+        with explained(target):
             try:
                 with draft.open("wb") as file:
-                    yield file
+                    fill(file)
                 target.parent.mkdir(parents=True, exist_ok=True)
-                draft.replace(target)
+                with _noticing_locks(target):
+                    self._replace(draft, name, row)
             finally:
                 draft.unlink(missing_ok=True)
 
+    def _replace(self, draft: Path, name: str, row: int | None) -> None:
+        target = self.path / name
+        new, old = digest_of(draft), digest_of(target) if target.exists() else ""
+        if old not in ("", new) and not self._is_ours(name, old):
+            raise InTheWay(f"{target}: was edited during the run")
+        self.claim(name, row, new, old)  # first, so that the file is ours wherever a kill comes
+        if old != new:
+            with suppress(OSError):
+                shutil.copymode(target, draft)
+            draft.replace(target)
+
+    def remove(self, name: str) -> None:
+        """Delete a file, and the folders that this empties. One that is foreign or locked stays."""
+        if self.is_foreign(name):
+            return
+        with explained(self.path / name), suppress(InTheWay), _noticing_locks(self.path / name):
+            if self.has(name):
+                (self.path / name).unlink()
+            self._journal.execute("DELETE FROM written WHERE key = ?", [name.casefold()])
+        with suppress(OSError):
+            for folder in Path(name).parents[:-2]:
+                (self.path / folder).rmdir()
+
+    def _is_ours(self, name: str, digest: str) -> bool:
+        query = "SELECT 1 FROM written WHERE key = ? AND ? IN (digest, previous)"
+        return bool(self._journal.value(query, name.casefold(), digest))
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
 
 def make_folder(path: Path) -> None:
-    if path.exists() and not path.is_dir():
-        raise OutputError(f"{path}: is a file; name a folder")
-    with _explained(path):
+    with explained(path):
+        if path.exists() and not path.is_dir():
+            raise OutputError(f"{path}: is a file; name a folder")
         path.mkdir(parents=True, exist_ok=True)
 
 
-def _mirrored(job: Job, base: str) -> list[str]:
-    """The steps of an input's path below `base`, with nothing in them that could lead out of a folder."""
-    below = job.item.file.removeprefix(os.path.join(base, ""))  # noqa: PTH118
-    steps = re.split(r"[/\\]", f"{below}/{job.item.member}")
-    safe = [re.sub('[\x00-\x1f:*?"<>|\ud800-\udfff]', "_", step) for step in steps if step.strip(". ")]
-    return safe[-100:] or ["unnamed"]
-
-
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
         raise OutputError(f"{path}: {cause(error)}; mend that, and the same command will carry on") from error
+
+
+@contextmanager
+def _noticing_locks(path: Path) -> Iterator[None]:
+    """Windows, and a Windows share, let nobody replace a file that Excel or a player has open."""
+    try:
+        yield
+    except OSError as error:
+        if isinstance(error, PermissionError) or error.errno == errno.EBUSY:
+            raise InTheWay(f"{path}: is open in another program, or protected") from error
+        raise

@@ -2,77 +2,101 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from melodicity.collection.batch.inputs import Item
-from melodicity.collection.batch.tables import FORMAT_VERSION
-from melodicity.collection.batch.work import BatchResult, Job, Outcome, Settings
+from melodicity.collection.batch.layout import FORMAT_VERSION, TREES
+from melodicity.collection.batch.result import SUMMARY_COLUMNS, BatchResult
+from melodicity.collection.batch.work import Outcome
 from melodicity.errors import OutputError
 
-SUMMARY_COLUMNS = tuple(field.name for field in fields(BatchResult) if field.name != "reused")
-_SUMMARY = ", ".join(SUMMARY_COLUMNS)
-_PAGE = 1000
+_PAGE = 1000  # rows in memory at once
+_ANSWER_COLUMNS = [column for column in SUMMARY_COLUMNS if column != "path" and column not in TREES]
 
-# `run` is the last run that listed the file, and a row is done when it has a `recipe`.
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE facts (name TEXT PRIMARY KEY, value);
-CREATE TABLE files (
-    id INTEGER PRIMARY KEY, file BLOB, member BLOB, position, stamp, problem, run, recipe, retry_above,
-    melody_key, melody_base, {_SUMMARY}
-);
-CREATE UNIQUE INDEX identity ON files (file, member);
-CREATE INDEX by_place ON files (file, position);
-CREATE INDEX by_path ON files (path);
-CREATE INDEX by_melody ON files (melody_key) WHERE melody_key IS NOT NULL;
-CREATE TABLE bars (id INTEGER PRIMARY KEY, packed BLOB);
-CREATE TABLE notes (id INTEGER PRIMARY KEY, packed BLOB);
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
+# Paths on the disk are BLOBs, since not every file name is valid text.
+SCHEMA = [
+    "CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value)",
+    f"""CREATE TABLE files (
+        id INTEGER PRIMARY KEY,
+        path TEXT, file BLOB, member BLOB, tune TEXT, position, stamp, problem,  -- as in `Item`
+        root BLOB,                 -- the argument that last led to it
+        place TEXT,                -- where its melody belongs in the tree, without a suffix
+        checksum TEXT DEFAULT '',  -- of its contents, if known
+        is_named DEFAULT 0,        -- by the latest command
+        is_listed DEFAULT 0,       -- in the summary, the tables and the index
+        recipe TEXT DEFAULT '',    -- how it was analysed; empty if it has not been, or has changed since
+        retry_above,               -- as in `Outcome`
+        wanted TEXT,               -- the kinds of product that the run has yet to make; NULL once it is done
+        {", ".join(_ANSWER_COLUMNS)}
+    )""",
+    "CREATE UNIQUE INDEX files_by_identity ON files (file, member, tune)",
+    "CREATE INDEX files_to_do ON files (file, position) WHERE wanted IS NOT NULL",
+    "CREATE INDEX files_by_path ON files (path)",
+    """CREATE TABLE products (
+        row INTEGER, kind TEXT,
+        basis TEXT,                -- the row's recipe and checksum when it was made
+        options TEXT,              -- see `Settings.options`
+        name TEXT DEFAULT '',      -- of the file that holds it, if it is not in `data`
+        is_shown DEFAULT 1,        -- false while it is below a threshold
+        remark TEXT DEFAULT '', layout TEXT, data BLOB,  -- as in `Product`
+        PRIMARY KEY (row, kind)
+    )""",
+    """CREATE TABLE written (
+        key TEXT PRIMARY KEY,      -- the name in one letter case, since some disks know no other
+        name TEXT,                 -- within the folder
+        row INTEGER,               -- whose melody or backing it is
+        digest TEXT, previous TEXT -- of what was written last, and of what that replaced
+    )""",
+    "CREATE INDEX written_by_row ON written (row)",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+]
+BASIS = "(recipe || ' ' || checksum)"
+"""SQL for what a row's products must have been made from, to be up to date."""
+
+_RESULTS = f"""
+SELECT path, {", ".join(_ANSWER_COLUMNS)}, {BASIS},
+    melody.name, melody.remark, melody.basis, rest.name, rest.remark, rest.basis
+FROM files
+LEFT JOIN products melody ON (melody.row, melody.kind) = (id, 'melody') AND melody.is_shown AND status = 'ok'
+LEFT JOIN products rest ON (rest.row, rest.kind) = (id, 'rest') AND rest.is_shown AND status = 'ok'
 """
-_LIST = """
-INSERT INTO files (file, member, position, stamp, problem, path, run) VALUES (?, ?, ?, ?, ?, ?, ?)
-ON CONFLICT (file, member) DO UPDATE SET
-    recipe = CASE WHEN (stamp, problem) = (excluded.stamp, excluded.problem) THEN recipe END,
-    stamp = excluded.stamp, problem = excluded.problem, position = excluded.position,
-    path = excluded.path, run = excluded.run
-WHERE run != excluded.run
-"""
-_REOPEN = """
-UPDATE files SET recipe = NULL WHERE run = :run AND recipe IS NOT NULL AND (
-    recipe != :recipe OR :timeout > retry_above OR status = 'ok' AND (
-        :bars AND id NOT IN (SELECT id FROM bars) OR :notes AND id NOT IN (SELECT id FROM notes)
-        OR :melodies AND CASE WHEN probability >= :min_probability
-            THEN melody = '' OR melody_base != :base OR NOT is_there(melody) ELSE melody != '' END))
-"""
-_DONE = "run = ? AND recipe IS NOT NULL"
 
 
 @contextmanager
 def open_journal(path: Path | None) -> Iterator["Journal"]:
     """The journal at `path`, locked against other runs; or a temporary one."""
-    database = None
+    database, is_empty = None, False
     try:
-        database = sqlite3.connect(path or "", timeout=2, check_same_thread=False)
+        last_written = _last_written(path) if path else 0
+        database = sqlite3.connect(path or "", timeout=2, check_same_thread=False, isolation_level=None)
+        database.row_factory = sqlite3.Row
         # Held exclusively, the write-ahead log needs no shared memory, so it works on network disks too.
         database.executescript(
             "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
         )
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
+        journal = Journal(database, last_written)
+        if journal.version > FORMAT_VERSION:
             raise OutputError(f"{path}: written by a newer melodicity; upgrade, or choose another folder")
-        if not version:
-            database.executescript(_SCHEMA)
-        yield Journal(database)
+        try:
+            yield journal
+        finally:
+            is_empty = not journal.version
     except sqlite3.Error as error:
         raise OutputError(f"{path or 'the temporary journal'}: {_advice(error)}") from error
     finally:
         if database:
             database.close()
+        if path and is_empty:  # a first run that was refused leaves no trace
+            path.unlink(missing_ok=True)
+
+
+def _last_written(path: Path) -> int:
+    """A killed run's last changes are in the write-ahead log."""
+    files = [path, path.with_name(f"{path.name}-wal")]
+    return max((file.stat().st_mtime_ns for file in files if file.exists()), default=0)
 
 
 def _advice(error: sqlite3.Error) -> str:
@@ -86,101 +110,122 @@ def _advice(error: sqlite3.Error) -> str:
     return str(error)
 
 
-class Journal:
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
-        self._run = self.fact("runs", 0) + 1
-        self.set_fact("runs", self._run)
+def item_of(row: sqlite3.Row) -> Item:
+    file, member = os.fsdecode(row["file"]), os.fsdecode(row["member"])
+    return Item(row["path"], file, member, row["tune"], row["position"], row["stamp"], row["problem"])
 
-    def fact(self, name: str, default: Any = None) -> Any:
-        return self._one("SELECT value FROM facts WHERE name = ?", name, default=default)
+
+class Journal:
+    """The database of `SCHEMA`. Outside a `transaction`, each statement is committed by itself."""
+
+    def __init__(self, database: sqlite3.Connection, last_written: int) -> None:
+        self._database = database
+        self.execute = database.execute
+        self.last_written = last_written
+        """When an earlier run last changed it, as a file's time in nanoseconds."""
+
+    @property
+    def version(self) -> int:
+        """0 before `create`."""
+        return self.value("PRAGMA user_version")
+
+    def create(self) -> None:
+        for statement in SCHEMA:
+            self.execute(statement)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.execute("BEGIN")
+        with self._database:
+            yield
+
+    def value(self, query: str, *values: Any) -> Any:
+        """The first cell of the answer, or None."""
+        return (self.execute(query, values).fetchone() or [None])[0]
+
+    def rows(self, table: str, where: str = "1") -> Iterator[sqlite3.Row]:
+        """A page at a time, so that the caller may change the table meanwhile. Each row has its `id`."""
+        query = (
+            f"SELECT rowid AS id, * FROM {table} WHERE rowid > ? AND ({where}) ORDER BY rowid LIMIT {_PAGE}"
+        )
+        after = -1
+        while page := self.execute(query, [after]).fetchall():
+            yield from page
+            after = page[-1]["id"]
+
+    def update(self, row: int, values: dict[str, Any]) -> None:
+        changes = ", ".join(f"{column} = ?" for column in values)
+        self.execute(f"UPDATE files SET {changes} WHERE id = ?", [*values.values(), row])
+
+    def fact(self, name: str) -> Any:
+        return self.value("SELECT value FROM facts WHERE name = ?", name)
 
     def set_fact(self, name: str, value: Any) -> None:
-        with self._database:
-            self._database.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
+        self.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
 
-    def enter(self, items: Iterable[Item]) -> Generator[Item, None, None]:
-        """Make `items` the files of this run, and yield each one that had not been named before."""
-        with self._database:
-            for item in items:
-                item = self._followed(item) if item.link else item
-                is_new = self._enter(item)
-                if not is_new and item.member and self._position(item) != item.position:
-                    twin = f" ({item.position + 1})"  # archives can hold several files of one name
-                    is_new = self._enter(replace(item, member=item.member + twin, path=item.path + twin))
-                if is_new:
-                    yield item
-
-    def _followed(self, link: Item) -> Item:
-        """A link takes its target's position, so that one pass over the archive serves both."""
-        query = "SELECT position, stamp, problem FROM files WHERE file = ? AND member = ? AND run = ?"
-        target = self._database.execute(query, (os.fsencode(link.file), os.fsencode(link.link), self._run))
-        for position, stamp, problem in target.fetchall():
-            return replace(link, position=position, stamp=stamp, problem=problem)
-        return replace(link, problem=f"a link to {_text(link.link)}, which is no earlier file of the archive")
-
-    def _enter(self, item: Item) -> bool:
-        identity = os.fsencode(item.file), os.fsencode(item.member)
-        values = (*identity, item.position, _text(item.stamp), item.problem, _text(item.path), self._run)
-        return bool(self._database.execute(_LIST, values).rowcount)
-
-    def _position(self, item: Item) -> int:
-        query = "SELECT position FROM files WHERE file = ? AND member = ?"
-        return self._one(query, os.fsencode(item.file), os.fsencode(item.member))
-
-    def reopen_stale(self, settings: Settings, base: str, is_there: Callable[[str], bool]) -> None:
-        """Mark as not done each result that these settings would change or add to."""
-        self._database.create_function("is_there", 1, is_there)
-        wanted = {name: getattr(settings, name) for name in ("recipe", *vars(settings))}
-        with self._database:
-            self._database.execute(_REOPEN, wanted | {"run": self._run, "base": os.fsencode(base)})
-
-    def pending(self) -> Iterator[Job]:
-        """The files still to do, each archive's members together and in their own order."""
+    def pending(self) -> Iterator[sqlite3.Row]:
+        """The rows still to do, each archive's members together and in their own order."""
         query = f"""
-            SELECT id, path, file, member, position, stamp, problem FROM files
-            WHERE (file, position, id) > (?, ?, ?) AND run = ? AND recipe IS NULL
+            SELECT * FROM files WHERE (file, position, id) > (?, ?, ?) AND wanted IS NOT NULL
             ORDER BY file, position, id LIMIT {_PAGE}"""
         after = (b"", -1, 0)
-        while page := self._database.execute(query, (*after, self._run)).fetchall():
-            for row, path, file, member, position, stamp, problem in page:
-                after = (file, position, row)
-                yield Job(row, Item(path, os.fsdecode(file), os.fsdecode(member), position, stamp, problem))
+        while page := self.execute(query, after).fetchall():
+            yield from page
+            after = page[-1]["file"], page[-1]["position"], page[-1]["id"]
 
-    def melody_of(self, row: int) -> str:
-        return self._one("SELECT melody FROM files WHERE id = ?", row) or ""
+    def record(
+        self, row: int, outcome: Outcome, recipe: str, options: dict[str, str], names: dict[str, str]
+    ) -> None:
+        """Store an answer and its products. `options` and the `names` of written files are by kind."""
+        values = {column: getattr(outcome.result, column) for column in _ANSWER_COLUMNS}
+        values |= {"recipe": recipe, "retry_above": outcome.retry_above, "wanted": None}
+        if outcome.checksum:
+            values["checksum"] = outcome.checksum
+        self.update(row, values)
+        for kind, (data, layout, remark) in outcome.products.items():
+            product = (
+                kind,
+                options[kind],
+                names.get(kind, ""),
+                remark,
+                layout,
+                None if kind in TREES else data,
+            )
+            self.execute(
+                f"""REPLACE INTO products (row, basis, kind, options, name, remark, layout, data)
+                SELECT id, {BASIS}, ?, ?, ?, ?, ?, ? FROM files WHERE id = ?""",
+                (*product, row),
+            )
 
-    def is_melody_taken(self, name: str, row: int) -> bool:
-        """By another file, even on a disk that ignores letter case."""
-        return bool(self._one("SELECT 1 FROM files WHERE melody_key = ? AND id != ?", name.casefold(), row))
+    def result(self, row: int) -> BatchResult:
+        return _result(self.execute(f"{_RESULTS} WHERE id = ?", [row]).fetchone(), reused=False)
 
-    def record(self, row: int, outcome: Outcome, recipe: str, base: str) -> None:
-        values = {name: getattr(outcome.result, name) for name in SUMMARY_COLUMNS}
-        values |= {"recipe": recipe, "retry_above": outcome.retry_above, "melody_base": os.fsencode(base)}
-        values["melody_key"] = values["melody"].casefold() or None
-        del values["path"]
-        changes = ", ".join(f"{name} = :{name}" for name in values)
-        with self._database as database:
-            database.execute(f"UPDATE files SET {changes} WHERE id = :id", values | {"id": row})
-            for table, packed in (("bars", outcome.bars), ("notes", outcome.notes)):
-                database.execute(f"DELETE FROM {table} WHERE id = ?", (row,))
-                if packed is not None:
-                    database.execute(f"INSERT INTO {table} VALUES (?, ?)", (row, packed))
+    def reused(self) -> Iterator[BatchResult]:
+        """The results of the named files for which there is nothing to do, by path."""
+        found = self.execute(f"{_RESULTS} WHERE is_named AND wanted IS NULL ORDER BY path")
+        return (_result(row, reused=True) for row in found)
 
-    def summary(self) -> Iterator[tuple[Any, ...]]:
-        """The `SUMMARY_COLUMNS` of this run's files that are done, by path."""
-        return self._database.execute(
-            f"SELECT {_SUMMARY} FROM files WHERE {_DONE} ORDER BY path", [self._run]
-        )
+    def summary(self) -> Iterator[BatchResult]:
+        """By path. A file that waits to be analysed again keeps its earlier answer meanwhile."""
+        found = self.execute(f"{_RESULTS} WHERE is_listed AND status IS NOT NULL ORDER BY path")
+        return (_result(row, reused=True) for row in found)
 
-    def packed(self, table: str) -> Iterator[tuple[str, bytes]]:
-        query = f"SELECT path, packed FROM files CROSS JOIN {table} USING (id) WHERE {_DONE} ORDER BY path"
-        return self._database.execute(query, [self._run])
-
-    def _one(self, query: str, *values: Any, default: Any = None) -> Any:
-        return (self._database.execute(query, values).fetchone() or [default])[0]
+    def products(self, kind: str, columns: str) -> sqlite3.Cursor:
+        """The given columns of one kind of product, for each file in the summary that has it, by path."""
+        query = f"""
+            SELECT {columns} FROM files CROSS JOIN products ON (row, kind) = (id, ?)
+            WHERE is_listed AND status = 'ok' ORDER BY path"""
+        return self.execute(query, [kind])
 
 
-def _text(name: str) -> str:
-    """A file name in no known encoding shows its odd bytes as \\xe9."""
-    return os.fsencode(name).decode(errors="backslashreplace")
+def _result(row: sqlite3.Row, *, reused: bool) -> BatchResult:
+    cells = iter(row)
+    values = {column: next(cells) for column in ("path", *_ANSWER_COLUMNS)}
+    basis, warnings = next(cells), [values["warnings"]]
+    for kind in TREES:
+        name, remark, made_from = next(cells), next(cells), next(cells)
+        values[kind] = name or ""
+        warnings += [remark, f"its {kind} is from an earlier analysis" if name and made_from != basis else ""]
+    values["warnings"] = "; ".join(dict.fromkeys(filter(None, warnings)))
+    values["has_tune"] = None if values["has_tune"] is None else bool(values["has_tune"])
+    return BatchResult(**values, reused=reused)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from melodicity.collection.batch.archives import is_archive
-from melodicity.collection.batch.music import has_music_suffix
+from melodicity.collection.batch.music import format_by_name
 from melodicity.errors import InputError
 from melodicity.files import read_bytes
 
@@ -24,7 +24,7 @@ def is_list(path: str) -> bool:
         lines = list(islice(listed(path), _LINES_JUDGED))
     except InputError:
         return False  # its row will say why it cannot be read
-    paths = sum(has_music_suffix(line) or is_archive(line) or os.path.exists(line) for line in lines)
+    paths = sum(bool(format_by_name(line) or is_archive(line) or os.path.exists(line)) for line in lines)
     return 2 * paths >= len(lines) > 0
 
 

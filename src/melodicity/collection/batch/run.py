@@ -1,150 +1,153 @@
-"""`batch`."""
+"""One run, from listing the files to writing the tables."""
 
+import logging
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, suppress
-from dataclasses import replace
-from functools import partial
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
+from melodicity.collection.batch import matching, melodies, migration
 from melodicity.collection.batch.dispatch import outcomes
-from melodicity.collection.batch.folder import JOURNAL, Folder, make_folder
+from melodicity.collection.batch.folder import Folder, make_folder
 from melodicity.collection.batch.inputs import Inputs
-from melodicity.collection.batch.journal import Journal, open_journal
-from melodicity.collection.batch.pool import Workers, local_workers
-from melodicity.collection.batch.tables import require_parquet
-from melodicity.collection.batch.work import BatchResult, Settings
-from melodicity.errors import InputError, OutputError, UsageError, require
+from melodicity.collection.batch.journal import Journal, item_of, open_journal
+from melodicity.collection.batch.labels import Labels
+from melodicity.collection.batch.layout import INDEX, JOURNAL, TREES, Outputs
+from melodicity.collection.batch.plan import earlier_name, plan, show, threatened_melodies
+from melodicity.collection.batch.pool import Workers
+from melodicity.collection.batch.result import BatchResult
+from melodicity.collection.batch.settings import Settings
+from melodicity.collection.batch.views import Views
+from melodicity.collection.batch.work import Job, Outcome
+from melodicity.collection.search.index import INDEX_FILE
+from melodicity.errors import InputError, OutputError
 from melodicity.files import StrPath
-from melodicity.methods import LEARNING_METHODS, Method, Model, get_method, shipped_model_path
 
-_LONGEST_TIMEOUT = 1_000_000
-
-
-def batch(
-    paths: StrPath | Iterable[StrPath],
-    output: StrPath | None = None,
-    *,
-    method: str | Method | None = None,
-    model: StrPath | Model | None = None,
-    blind: bool = False,
-    bars: bool = False,
-    notes: bool = False,
-    melodies: bool = False,
-    min_probability: float = 0.0,
-    jobs: int | None = None,
-    timeout: float = 120.0,
-    scheduler: str | None = None,
-    progress: Callable[[int, int | None], None] | None = None,
-) -> Generator[BatchResult, None, None]:
-    """Analyse a collection, and yield one result for each file as it is done. Nothing runs until you iterate.
-
-    `paths` are files, folders, zip or tar archives, and text files that list paths. The folder `output` gets
-    summary.csv; with `bars` and `notes`, Parquet tables; and with `melodies`, a MIDI file for each main part
-    of at least `min_probability`. A later call with the same folder does only what is new or has changed.
-    `jobs` processes do the work (by default, one for each core), or else the Dask cluster at `scheduler`.
-    A file that takes more than `timeout` seconds is given up.
-    """
-    if output is None and (bars or notes or melodies):
-        raise UsageError("tables and melodies need an output folder")
-    if not 0 <= min_probability <= 1:
-        raise UsageError("the minimum probability must be between 0 and 1")
-    if min_probability and not melodies:
-        raise UsageError("a minimum probability chooses which melodies to write, so ask for melodies too")
-    if not timeout > 0 or (jobs is not None and jobs < 1):
-        raise UsageError("the timeout and the number of jobs must be above 0")
-    if jobs and scheduler:
-        raise UsageError("a cluster sets its own number of jobs; give jobs or a scheduler, not both")
-    if bars or notes:
-        require_parquet()
-    timeout = min(timeout, _LONGEST_TIMEOUT)
-    settings = Settings(*_portable(method, model), blind, bars, notes, melodies, min_probability, timeout)
-    if scheduler:
-        require("distributed", extra="cluster", purpose="running on a cluster")
-        from melodicity.collection.batch.cluster import cluster_workers
-
-        start = partial(cluster_workers, settings, scheduler)
-    else:
-        start = partial(local_workers, settings, jobs or _cores())
-    named = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return _run(named, None if output is None else Path(output), settings, start, progress or _ignore)
+_log = logging.getLogger("melodicity")
 
 
-def _portable(
-    method: str | Method | None, model: StrPath | Model | None
-) -> tuple[str | Method, Model | None]:
-    """The method with its model in memory, so that all workers use the very same one."""
-    if not (method is None or isinstance(method, str)):
-        return method, None
-    if model is None and method in (None, *LEARNING_METHODS):
-        return method or "default", Model.read(shipped_model_path(method or "default"))
-    name = get_method(method, model).name  # a wrong name or model is reported here, once
-    return name, Model.read(model) if isinstance(model, str | os.PathLike) else model
+@dataclass(frozen=True)
+class Request:
+    """What the caller asked for, besides what the workers need to know."""
+
+    paths: Iterable[StrPath]
+    output: Path | None
+    labels: Labels
+    force: bool
+    prune: bool
+    start_workers: Callable[[], AbstractContextManager[Workers]]
+    progress: Callable[[int, int | None], None]
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _ignore(done: int, total: int | None) -> None:
-    pass
-
-
-def _run(
-    paths: Iterable[StrPath],
-    output: Path | None,
-    settings: Settings,
-    start_workers: Callable[[], AbstractContextManager[Workers]],
-    progress: Callable[[int, int | None], None],
-) -> Generator[BatchResult, None, None]:
+def run(request: Request, settings: Settings) -> Generator[BatchResult, None, None]:
+    output = request.output
     if output:
         make_folder(output)
-    with open_journal(output and output / JOURNAL) as journal, start_workers() as workers:
-        folder = Folder(output, journal, melodies=settings.melodies) if output else None
-        inputs = Inputs(paths, folder.is_output if folder else lambda file: False)
-        total = _list(inputs, journal, progress)
-        if folder:
-            journal.reopen_stale(settings, inputs.base, folder.has)
-            folder.remove_tables()
-        earlier = (BatchResult(*row, reused=True) for row in journal.summary())  # type: ignore[misc]
-        fresh = _fresh(journal, folder, workers, settings, inputs.base)
+    with open_journal(output and output / JOURNAL) as journal, request.start_workers() as workers:
+        yield from _Run(request, settings, journal).results(workers)
+
+
+class _Run:
+    def __init__(self, request: Request, settings: Settings, journal: Journal) -> None:
+        self._request, self._journal = request, journal
+        self._folder = folder = Folder(request.output, journal) if request.output else None
+        # An index that is there is always kept in step, so that a search never finds a file that has gone.
+        if folder and journal.version > 1 and journal.fact("has index") and folder.has(INDEX_FILE):
+            settings = replace(settings, kinds=settings.kinds | {INDEX})
+        self._settings = settings
+        self._views = Views(folder, journal, settings.kinds) if folder else None
+
+    def results(self, workers: Workers) -> Iterator[BatchResult]:
+        journal, folder, views = self._journal, self._folder, self._views
+        with journal.transaction():  # so that a refusal leaves all as it was
+            self._prepare()
+        journal.execute("PRAGMA wal_checkpoint")  # for those who read the journal during the run
+        total = journal.value("SELECT count(*) FROM files WHERE is_named")
+        if folder and views:
+            migration.back_up_melodies(folder, journal)
+            views.update_index()
         try:
-            for done, result in enumerate(chain(earlier, fresh), 1):
-                progress(done, total)
+            for done, result in enumerate(chain(journal.reused(), self._fresh(workers)), 1):
+                self._request.progress(done, total)
                 yield result
         except BaseException:
             with suppress(OutputError):  # the first trouble is the one to report
-                if folder:
-                    folder.write_summary()
+                if views:
+                    views.write_summary()
+                    views.update_index()
             raise
-        if folder:
-            folder.write_summary()
-            for table in ["bars"] * settings.bars + ["notes"] * settings.notes:
-                folder.write_table(table)
+        if folder and views:
+            views.finish()
+            self._tidy(folder)
 
+    def _prepare(self) -> None:
+        request, journal, folder, settings = self._request, self._journal, self._folder, self._settings
+        if not journal.version:
+            journal.create()
+        elif journal.version == 1 and folder:
+            migration.migrate(folder, journal)
+        trees = melodies.own_trees(folder, journal, settings.kinds, force=request.force) if folder else []
+        outputs = Outputs(request.output, trees)
+        matching.enter(journal, Inputs(request.paths, outputs), outputs.own_folder, request.progress)
+        if request.prune:
+            self._drop_unnamed()
+        plan(journal, folder, settings, request.labels)
+        if folder and self._views:
+            threatened = chain(
+                ((name, None) for name in self._views.names),
+                threatened_melodies(journal, folder, settings),
+                melodies.left_over(journal) if request.prune else (),
+            )
+            folder.guard(threatened, force=request.force)
+            journal.set_fact("has index", INDEX in settings.kinds)
 
-def _list(inputs: Inputs, journal: Journal, progress: Callable[[int, int | None], None]) -> int:
-    """Enter the inputs in the journal, and count them."""
-    total, first = 0, None
-    with closing(journal.enter(inputs)) as items:
-        for total, item in enumerate(items, 1):
-            first = first or item
-            progress(total, None)
-    if first is None:
-        raise InputError("there are no files in the given paths")
-    if not inputs.base:  # a slip of the hand must not empty the summary of an earlier run
-        raise InputError(f"{first.path}: {first.problem}")
-    return total
+    def _drop_unnamed(self) -> None:
+        for row in self._journal.rows("files", "is_named AND problem != '' AND root = file"):
+            if not os.path.lexists(row["file"]):  # mistyped, or on a disk that is not plugged in
+                raise InputError(
+                    f"{row['path']}: {row['problem']}; nothing is pruned while a path is missing"
+                )
+        self._journal.execute("UPDATE files SET is_listed = 0 WHERE NOT is_named")
 
+    def _fresh(self, workers: Workers) -> Iterator[BatchResult]:
+        jobs = (
+            Job(
+                row["id"],
+                item := item_of(row),
+                frozenset(row["wanted"].split()),
+                self._request.labels.of(item),
+            )
+            for row in self._journal.pending()
+        )
+        while_waiting = self._views.refresh_summary if self._views else lambda: None
+        for job, outcome in outcomes(jobs, workers, while_waiting):
+            self._store(job, outcome)
+            yield self._journal.result(job.row)
 
-def _fresh(
-    journal: Journal, folder: Folder | None, workers: Workers, settings: Settings, base: str
-) -> Iterator[BatchResult]:
-    for job, outcome in outcomes(journal.pending(), workers):
-        if folder:
-            melody = folder.save_melody(job, outcome.melody, base)
-            outcome = replace(outcome, result=replace(outcome.result, melody=melody))
-            journal.record(job.row, outcome, settings.recipe, base)
-            folder.refresh_summary()
-        yield outcome.result
+    def _store(self, job: Job, outcome: Outcome) -> None:
+        """The files first: if a kill comes before the journal has the answer, they are written again."""
+        journal, settings, result = self._journal, self._settings, outcome.result
+        place = journal.value("SELECT place FROM files WHERE id = ?", job.row)
+        names = {}
+        for kind, (data, suffix, _) in outcome.products.items():
+            if self._folder and kind in TREES and data is not None:
+                earlier = earlier_name(journal, job.row, kind)
+                names[kind] = melodies.save(self._folder, job.row, kind, place, data, suffix, earlier)
+        options = {kind: settings.options(kind, place) for kind in outcome.products}
+        with journal.transaction():
+            journal.record(job.row, outcome, settings.recipe(job.labels), options, names)
+            show(journal, job.row, settings, settings.is_sure_enough(result.probability, result.confidence))
+
+    def _tidy(self, folder: Folder) -> None:
+        """Prune if told to, and say what the folder holds besides this run's results."""
+        if self._request.prune:
+            melodies.prune(folder, self._journal)
+        if others := self._journal.value("SELECT count(*) FROM files WHERE is_listed AND NOT is_named"):
+            _log.info(f"Also in the summary, from earlier commands: {others:,} files; --prune removes them")
+        if left_over := sum(1 for _ in melodies.left_over(self._journal)):
+            _log.warning(
+                f"{folder.path} keeps melodies or backings that the summary no longer names ({left_over:,}); "
+                "--prune deletes them"
+            )

@@ -1,74 +1,23 @@
-"""What happens to one file."""
+"""What happens to one file, inside a worker process."""
 
-import hashlib
-import json
-import os
-import pickle
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, NamedTuple
 
-from melodicity import __version__
 from melodicity.analysis import Analysis, analyze
 from melodicity.collection.batch.inputs import Item
-from melodicity.collection.batch.music import is_music, read_music
-from melodicity.collection.batch.tables import pack_bars, pack_notes
+from melodicity.collection.batch.layout import INDEX, TREES
+from melodicity.collection.batch.music import checksum, is_music, read_music_file
+from melodicity.collection.batch.result import BatchResult
+from melodicity.collection.batch.settings import Settings
+from melodicity.collection.batch.tables import packed_table
+from melodicity.collection.search.entry import entry_of
 from melodicity.errors import InputError, MelodicityError
-from melodicity.files import cause, printable
+from melodicity.files import printable
 from melodicity.formats import loads
-from melodicity.methods import Method, Model, get_method
+from melodicity.formats.labels.pieces import Rows
+from melodicity.methods import Method
 
-
-@dataclass(frozen=True)
-class BatchResult:
-    """One file's row in the summary."""
-
-    path: str
-    status: str
-    """One of ok, error, and skipped (a file that is not music and does not claim to be)."""
-    main_part: int | None = None
-    probability: float | None = None
-    """That the main part carries the tune."""
-    error: str = ""
-    warnings: str = ""
-    main_part_name: str = ""
-    parts: int | None = None
-    notes: int | None = None
-    method: str = ""
-    melody: str = ""
-    """Where its melody was written, within the output folder."""
-    reused: bool = False
-    """Whether an earlier run found this result."""
-
-
-@dataclass(frozen=True)
-class Settings:
-    """All that a worker needs besides the file. It travels to other machines, so it holds no path."""
-
-    method: str | Method
-    model: Model | None
-    blind: bool
-    bars: bool
-    notes: bool
-    melodies: bool
-    min_probability: float
-    timeout: float
-    version: str = __version__
-
-    def finder(self) -> Method:
-        if self.version != __version__:
-            raise MelodicityError(f"it has melodicity {__version__}, and this run needs {self.version}")
-        return get_method(self.method, self.model) if isinstance(self.method, str) else self.method
-
-    @cached_property
-    def recipe(self) -> str:
-        """Differs whenever the same file might get another answer."""
-        method = self.method.encode() if isinstance(self.method, str) else pickle.dumps(self.method)
-        digest = hashlib.sha256(f"{self.version} {self.blind} ".encode() + method)
-        if self.model is not None:
-            digest.update(json.dumps(self.model.settings, sort_keys=True).encode())
-            for name in sorted(self.model.arrays):
-                digest.update(self.model.arrays[name].tobytes())
-        return digest.hexdigest()[:16]
+_DECIMALS = 4
 
 
 @dataclass(frozen=True)
@@ -76,16 +25,29 @@ class Job:
     row: int
     """In the journal."""
     item: Item
+    kinds: frozenset[str]
+    """Of the products to make."""
+    labels: Rows = ()
+    """The rows of the user's label file that speak of this piece."""
     data: bytes | None = None
     """The contents, unless the worker can read them itself."""
+
+
+class Product(NamedTuple):
+    data: bytes | None
+    """None where there is nothing to write."""
+    layout: str = ""
+    """How to take `data`: the suffix of a melody, or the columns of a table."""
+    remark: str = ""
+    """For the summary's warnings."""
 
 
 @dataclass(frozen=True)
 class Outcome:
     result: BatchResult
-    melody: bytes | None = None
-    bars: bytes | None = None
-    notes: bytes | None = None
+    checksum: str = ""
+    """Of the contents, if they could be read."""
+    products: dict[str, Product] = field(default_factory=dict)
     retry_above: float | None = None
     """A later run whose timeout is above this tries again: 0 where the fault may not lie in the file."""
 
@@ -95,48 +57,74 @@ def failure(item: Item, problem: object, *, retry_above: float | None = 0) -> Ou
     return Outcome(BatchResult(item.path, "error", error=text), retry_above=retry_above)
 
 
-def contents(job: Job) -> bytes:
-    if job.data is not None:
-        return job.data
-    try:
-        with open(job.item.file, "rb") as file:  # noqa: PTH123
-            return read_music(file, job.item.path, os.fstat(file.fileno()).st_size)
-    except OSError as error:
-        raise InputError(cause(error)) from error
-
-
 def work(job: Job, settings: Settings, finder: Method) -> Outcome:
     item = job.item
     try:
-        data = contents(job)
+        data = read_music_file(item.file) if job.data is None else job.data
     except InputError as error:
         return failure(item, error)
+    if not is_music(data, item.path):
+        return Outcome(BatchResult(item.path, "skipped", error="not a music file"))
     try:
-        if not is_music(data, item.path):
-            return Outcome(BatchResult(item.path, "skipped", error="not a music file"))
-        analysis = analyze(loads(data, name=item.path), method=finder, blind=settings.blind)
-        return _outcome(item.path, analysis, settings)
-    except InputError as error:
-        return failure(item, error, retry_above=None)
-    except MelodicityError as error:
-        return failure(item, error)
-    except Exception as error:  # even a bug of ours costs one row, not the run
-        return failure(item, f"unexpected {type(error).__name__}: {error}")
-
-
-def _outcome(path: str, analysis: Analysis, settings: Settings) -> Outcome:
-    score, main = analysis.score, analysis.main_part
-    warnings = printable("; ".join(analysis.warnings))
-    result = BatchResult(path, "ok", warnings=warnings, parts=len(score.parts), notes=len(score.notes))
-    result, melody = replace(result, method=analysis.method.name), None
-    if main is not None:
-        probability = round(float(analysis.prediction.part_probability[main]), 4)
-        result = replace(
-            result, main_part=main, probability=probability, main_part_name=score.part_names[main]
+        score = loads(data, name=item.path)
+        analysis = analyze(
+            score, method=finder, blind=settings.blind, metre=settings.metre, labels=job.labels or None
         )
-        if settings.melodies and probability >= settings.min_probability:
-            from melodicity.outputs.extract import melody_midi  # slow to import
+        result = _result(item.path, analysis)
+        is_sure = settings.is_sure_enough(result.probability, result.confidence)
+        kinds = job.kinds if is_sure else job.kinds.difference(TREES)
+        outcome = Outcome(result, products={kind: _product(kind, analysis, settings) for kind in kinds})
+    except InputError as error:
+        outcome = failure(item, error, retry_above=None)
+    except MelodicityError as error:
+        outcome = failure(item, error)
+    except Exception as error:  # even a bug of ours costs one row, not the run
+        outcome = failure(item, f"unexpected {type(error).__name__}: {error}")
+    return replace(outcome, checksum=checksum(data))
 
-            melody = melody_midi(analysis)
-    bars = pack_bars(analysis) if settings.bars else None
-    return Outcome(result, melody, bars, pack_notes(analysis) if settings.notes else None)
+
+def _result(path: str, analysis: Analysis) -> BatchResult:
+    score, main, confidence = analysis.score, analysis.main_part, analysis.confidence
+    facts: dict[str, Any] = asdict(analysis.facts) | {"key": analysis.facts.key or ""}
+    no_tune = [] if analysis.has_tune else [analysis.verdict.lower()]
+    return BatchResult(
+        path,
+        "ok",
+        main_part=main,
+        probability=None if main is None else _rounded(analysis.prediction.part_probability[main]),
+        warnings=printable("; ".join([*no_tune, *analysis.warnings])),
+        main_part_name="" if main is None else score.part_names[main],
+        parts=len(score.parts),
+        notes=len(score.notes),
+        method=analysis.method.name,
+        confidence=None if confidence is None else _rounded(confidence),
+        has_tune=analysis.has_tune,
+        **facts,
+    )
+
+
+def _rounded(share: float) -> float:
+    return round(float(share), _DECIMALS)
+
+
+def _product(kind: str, analysis: Analysis, settings: Settings) -> Product:
+    if kind == INDEX:
+        return Product(entry_of(analysis))
+    if kind not in TREES:
+        return Product(*packed_table(kind, analysis))
+    try:
+        return _extracted(kind, analysis, settings)
+    except MelodicityError as error:  # the analysis is sound, so the file keeps its row
+        return Product(None, remark=printable(f"its {kind} cannot be written: {error}"))
+
+
+def _extracted(kind: str, analysis: Analysis, settings: Settings) -> Product:
+    from melodicity.outputs import extract  # slow to import
+
+    options, suffix = settings.extract, settings.suffix
+    if kind == "rest":
+        suffix = suffix if suffix in extract.rest_suffixes(analysis) else ".mid"
+        return Product(extract.rest_bytes(analysis, options, suffix=suffix), suffix)
+    if not (analysis.has_tune or (analysis.interlude.any() and not options.karaoke)):
+        return Product(None)  # a data set has no use for an empty melody
+    return Product(extract.melody_bytes(analysis, options, suffix=suffix), suffix)
