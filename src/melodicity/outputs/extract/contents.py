@@ -14,7 +14,7 @@ from melodicity.outputs.extract.arrangement import Arrangement, moved
 from melodicity.outputs.extract.line import as_pedalled
 from melodicity.outputs.options import ExtractOptions
 from melodicity.outputs.playing import as_played
-from melodicity.score import Score, playing_order
+from melodicity.score import Score, Tempo, playing_order
 
 _GUIDE_VELOCITY = 0.55  # times the melody's own: 10 dB softer, on General MIDI's curve
 _MUSICXML_SUFFIXES = (".musicxml", ".xml", ".mxl")
@@ -109,10 +109,12 @@ def _single_track(arrangement: Arrangement) -> bytes:
 
 def _part(arrangement: Arrangement) -> bytes:
     from melodicity.formats.musicxml.writer import melody_part
-    from melodicity.theory.beats import on_written_beats
+    from melodicity.theory.beats import FoundBars, on_written_beats
     from melodicity.theory.spelling import spelled
 
     score = on_written_beats(as_pedalled(arrangement.score))
+    if isinstance(arrangement.score.bars, FoundBars):  # its tempo is now the rubato, which is not printed
+        score = replace(score, tempo=Tempo(np.zeros(1), np.median(score.tempo.qpm, keepdims=True)))
     score = moved(score, arrangement.semitones(for_one_player=True), arrangement.transposition)
     line = arrangement.line
     # Kern and ABC can list sections in an order that no sign shows. Such a part is written out in full.
