@@ -12,7 +12,7 @@ import melodicity
 from melodicity import OutputError, Role, UsageError
 from melodicity.formats import loads
 from melodicity.formats.midi.writer.role_tracks import role_tracks
-from melodicity.outputs.extract import ExtractOptions, melody_bytes
+from melodicity.outputs.extract import ExtractOptions, melody_bytes, rest_bytes
 from melodicity.score import Lyric, Tempo
 from tests.midi import SONG, control, line, meta, midi, note, notes_of, program, sysex, tempo
 from tests.music import score_of
@@ -167,6 +167,33 @@ def test_the_command(cli, tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
     written = [notes_of(melodicity.load(tmp_path / name)) for name in ("a.mid", "b.mid")]
     assert all(written) and sum(written, Counter()) == notes_of(song().score)
+
+
+def test_the_command_passes_its_options_on(cli, tmp_path):
+    options = [
+        "--karaoke",
+        "--guide",
+        "--transpose",
+        "-3",
+        "--range",
+        "C3-C4",
+        "--single-line",
+        "--part",
+        "Flute",
+    ]
+    done = cli("extract", SONG, "-o", tmp_path / "a.mid", "--rest", tmp_path / "b.mid", *options)
+    assert (done.returncode, done.stderr) == (0, "")
+    analysis = melodicity.analyze(SONG, part="Flute")
+    wanted = ExtractOptions(karaoke=True, guide=True, transpose=-3, range="C3-C4", single_line=True)
+    assert (tmp_path / "a.mid").read_bytes() == melody_bytes(analysis, wanted)
+    assert (tmp_path / "b.mid").read_bytes() == rest_bytes(analysis, wanted)
+
+
+def test_the_command_says_first_that_there_is_no_tune(cli, tmp_path):
+    (tmp_path / "drums.mid").write_bytes(midi(line([36, 38] * 4, 9)))
+    done = cli("extract", tmp_path / "drums.mid", "--karaoke", "--rest", tmp_path / "backing.mid")
+    first, *_, last = done.stderr.splitlines()
+    assert done.returncode == 0 and "no tune" in first.lower() and "stays as it is" in last
 
 
 def test_one_named_track_per_role():

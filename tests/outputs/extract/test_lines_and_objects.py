@@ -98,8 +98,12 @@ def test_every_writer_takes_a_binary_file():
     ]
     with pytest.raises(UsageError, match="'wb'"):
         melodicity.extract(song(), io.StringIO())
+
+
+@pytest.mark.parametrize("request_", [{}, {"path": io.BytesIO(), "guide": True}], ids=["no file", "no rest"])
+def test_a_request_that_names_too_few_files(request_):
     with pytest.raises(UsageError, match="name a file"):
-        melodicity.extract(song())
+        melodicity.extract(song(), **request_)
 
 
 @pytest.mark.parametrize("library", ["pretty_midi", "mido", "symusic", "music21"])

@@ -97,6 +97,8 @@ def extract(
     options = ExtractOptions(with_doublings, karaoke, guide, transpose, range, single_line, written_order)
     inputs = paths.input_paths(analysis)
     check_targets(path, rest, inputs=inputs, format=format, force=force)
+    if guide and rest is None:
+        raise UsageError("the guide melody goes into the rest: name a file for that with --rest")
     # Both files are made before either is written, so that an error leaves neither.
     files = [
         (target, contents(analysis, options, paths.suffix_of(target, format)))

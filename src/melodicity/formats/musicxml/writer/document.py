@@ -27,7 +27,8 @@ def melody_part(score: Score, line: np.ndarray) -> bytes:
     """A MusicXML file of the rows `line`, which are one note at a time in playing order."""
     root = etree.Element("score-partwise", version="4.0")
     path = score.source.path if score.source else None
-    if title := score.title or (shorten(path.stem, _LONGEST_TITLE, placeholder="…") if path else ""):
+    from_name = shorten(path.stem.replace("_", " "), _LONGEST_TITLE, placeholder="…") if path else ""
+    if title := score.title or from_name:
         add(add(root, "work"), "work-title", title)
     identification = add(root, "identification")
     if score.composer:
