@@ -12,11 +12,13 @@ from melodicity.cli import (
     analyze,
     annotate,
     batch,
+    duplicates,
     enhance,
     evaluate,
     extract,
     features,
     report,
+    search,
     serve,
     textures,
     train,
@@ -61,6 +63,8 @@ for command in (
     train.train,
     evaluate.evaluate,
     batch.batch,
+    search.search,
+    duplicates.duplicates,
 ):
     app.command()(command)
 

@@ -8,21 +8,24 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from melodicity.collection.search.lines import Line, searched_lines, ticks
+from melodicity.collection.search.sketches import fingerprints
 
 if TYPE_CHECKING:
     from melodicity.analysis import Analysis
 
 ENTRY_VERSION = 1
-_BARS, _FINGERPRINT, _FIRST_LINE = range(3)
+_BARS, _FINGERPRINTS, _FIRST_LINE = range(3)
 
 
 def entry_of(analysis: "Analysis") -> bytes:
-    """The piece's bars, its fingerprint, and the lines in which tunes are looked for."""
+    """The piece's bars, its fingerprints, and the lines in which tunes are looked for."""
     bars = analysis.score.bars
-    bar_table = {"number": bars.number, "gap": np.diff(ticks(bars.onset), prepend=0).tolist()}
+    is_counted = bars.number == tuple(map(str, range(1, len(bars) + 1)))
+    gaps = np.diff(ticks(bars.onset), prepend=0).tolist()
+    bar_table = {"gaps": gaps, "numbers": None if is_counted else bars.number}
     sections = [
         zlib.compress(json.dumps(bar_table).encode()),
-        b"",
+        fingerprints(analysis.score.notes).astype("<u2").tobytes(),
         *map(_pack_line, searched_lines(analysis)),
     ]
     return struct.pack(f"<B{len(sections)}I", len(sections), *map(len, sections)) + b"".join(sections)
@@ -53,7 +56,11 @@ class Entry:
     def lines(self) -> list[Line]:
         return [self.line(number) for number in range(len(self._sections) - _FIRST_LINE)]
 
+    def fingerprints(self) -> np.ndarray:
+        return np.frombuffer(self._sections[_FINGERPRINTS], "<u2").reshape(2, -1)
+
     def bar_at(self, tick: int) -> str:
         """The printed number of the bar that holds `tick`."""
         bars = json.loads(zlib.decompress(self._sections[_BARS]))
-        return bars["number"][max(np.searchsorted(np.cumsum(bars["gap"]), tick, side="right") - 1, 0)]
+        index = max(int(np.searchsorted(np.cumsum(bars["gaps"]), tick, side="right")) - 1, 0)
+        return bars["numbers"][index] if bars["numbers"] else str(index + 1)

@@ -1,26 +1,29 @@
 """The index file: each piece's entry, and SQLite's full-text index (FTS5) of the n-grams of its lines."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from melodicity.collection.search.entry import Entry
-from melodicity.collection.search.ngrams import terms
+from melodicity.collection.search.lines import MAX_LINES
+from melodicity.collection.search.ngrams import ngrams
 from melodicity.errors import InputError, MelodicityError, OutputError
 from melodicity.files import StrPath
 
 INDEX_FILE = "index.sqlite"
 INDEX_VERSION = 1
-LINES_PER_PIECE = 8
-"""A line's id is its piece's id times this, plus its number within the piece."""
+_SIZE_CLASSES = 8
+_SMALLEST_SIZE = 16
 _APPLICATION_ID = 0x4D454C4F  # "MELO": tells our file from another database of the same name
 _LOCK_WAIT_SECONDS = 30
 
 _SCHEMA = f"""
+PRAGMA auto_vacuum = FULL;
 BEGIN;
 CREATE TABLE pieces (id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT);
 CREATE TABLE entries (id INTEGER PRIMARY KEY, entry BLOB);
@@ -68,7 +71,7 @@ class _Database:
         if self._one("PRAGMA user_version") > INDEX_VERSION:
             raise self._error(f"{self._file}: written by a newer melodicity; upgrade to use it")
 
-    def _one(self, query: str, *values: object) -> int:
+    def _one(self, query: str, *values: object) -> Any:
         return self._database.execute(query, values).fetchone()[0]
 
     @contextmanager
@@ -127,13 +130,28 @@ class IndexWriter(_Database):
             self._database.commit()
 
 
-def _documents(piece: int, entry: bytes) -> list[tuple[int, str]]:
-    lines = enumerate(Entry(entry).lines())
-    return [(piece * LINES_PER_PIECE + number, " ".join(_words(terms(line)))) for number, line in lines]
+def _documents(piece: int, entry: bytes) -> Iterator[tuple[int, str]]:
+    """Each line's id and its n-grams as words."""
+    for number, line in enumerate(Entry(entry).lines()):
+        terms = ngrams(line, thorough=number == 0)
+        size_class = min((len(line) // _SMALLEST_SIZE).bit_length(), _SIZE_CLASSES - 1)
+        yield (piece * MAX_LINES + number) * _SIZE_CLASSES + size_class, _words(terms)
 
 
-def _words(ngrams: np.ndarray) -> Sequence[str]:
-    return [f"{ngram:x}" for ngram in ngrams.tolist()]
+def _words(terms: np.ndarray) -> str:
+    """Six hexadecimal digits each."""
+    return terms.astype(">u4").view(np.uint8).reshape(-1, 4)[:, 1:].tobytes().hex(" ", 3)
+
+
+class Postings(NamedTuple):
+    """The lines that hold some n-grams, those of one n-gram after another."""
+
+    line: np.ndarray
+    """The piece's id times `MAX_LINES`, plus the line's number within the piece."""
+    notes: np.ndarray
+    """Roughly how long the line is. It is part of the stored id, so that ranking needs no look-up."""
+    count: np.ndarray
+    """(n-grams,) how many lines each has."""
 
 
 class IndexReader(_Database):
@@ -147,3 +165,40 @@ class IndexReader(_Database):
         if not (Path(folder) / INDEX_FILE).is_file():
             raise InputError(f"{folder}: has no search index; run `melodicity batch` on it with --index")
         super().__init__(folder, "rw")  # which reads a protected file too, and can undo a killed batch's work
+        with self._explained():
+            self._database.execute("BEGIN")  # all reads see one state, though a batch may be adding files
+
+    @cached_property
+    def size(self) -> int:
+        """The number of pieces."""
+        with self._explained():
+            return self._one("SELECT count(*) FROM pieces")
+
+    def postings(self, terms: np.ndarray) -> Postings:
+        query = "SELECT coalesce(group_concat(rowid), '') FROM ngrams(?)"
+        with self._explained():
+            texts = [self._one(query, word) for word in _words(terms).split()]
+        lists = [np.fromstring(text, np.int64, sep=",") for text in texts]
+        line, size_class = np.divmod(np.concatenate([np.zeros(0, np.int64), *lists]), _SIZE_CLASSES)
+        return Postings(line, _SMALLEST_SIZE << size_class, np.array([len(ids) for ids in lists], int))
+
+    def sampled_counts(self, terms: np.ndarray, pieces: int) -> np.ndarray:
+        """How many lines of the first so many pieces hold each n-gram: a cheap way to tell common ones."""
+        with self._explained():
+            last = self._one("SELECT max(id) FROM (SELECT id FROM pieces ORDER BY id LIMIT ?)", pieces)
+            end = (last + 1) * MAX_LINES * _SIZE_CLASSES
+            query = "SELECT count(*) FROM ngrams(?) WHERE rowid < ?"
+            return np.array([self._one(query, word, end) for word in _words(terms).split()], int)
+
+    def paths(self, most: int = -1) -> dict[int, str]:
+        """The path of each piece, by its id, in order of path."""
+        with self._explained():
+            return dict(self._database.execute("SELECT id, path FROM pieces ORDER BY path LIMIT ?", (most,)))
+
+    def path(self, piece: int) -> str:
+        with self._explained():
+            return self._one("SELECT path FROM pieces WHERE id = ?", piece)
+
+    def entry(self, piece: int) -> Entry:
+        with self._explained():
+            return Entry(self._one("SELECT entry FROM entries WHERE id = ?", piece))
