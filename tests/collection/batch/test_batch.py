@@ -1,7 +1,9 @@
+import gc
 import os
 import sqlite3
 import tracemalloc
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -131,17 +133,20 @@ def test_the_iterator_needs_no_folder(here):
 def test_memory_does_not_grow_with_the_collection(monkeypatch):
     monkeypatch.setattr("melodicity.collection.batch.journal._PAGE", 50)
 
-    def peak(count):
-        tracemalloc.start()
+    def held_near_the_end(count):
         paths = (f"gone/{index}.mid" if index else "." for index in range(count))
-        assert sum(1 for _ in melodicity.batch(paths, method="skyline")) == count - 1
+        tracemalloc.start()
         try:
-            return tracemalloc.get_traced_memory()[1]
+            with closing(melodicity.batch(paths, method="skyline")) as results:
+                assert sum(1 for _ in islice(results, count - 2)) == count - 2
+                gc.collect()  # which also empties Python's stock of spare tuples
+                return tracemalloc.get_traced_memory()[0]
         finally:
             tracemalloc.stop()
 
-    peak(10)  # fills caches
-    assert peak(2400) - peak(1200) < 1200 * 50  # one path kept for each file would cost more
+    held_near_the_end(10)  # imports
+    # One path kept for each file would cost more.
+    assert held_near_the_end(3000) - held_near_the_end(1500) < 1500 * 50
 
 
 def test_slips_are_refused_and_lose_nothing(here):
