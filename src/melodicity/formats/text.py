@@ -22,7 +22,7 @@ def decode(data: bytes) -> str:
 
 def decode_all(texts: Sequence[bytes], others: Iterable[bytes] = ()) -> list[str]:
     """Pieces of text from one file, in one encoding, which the file's `others` help to tell."""
-    whole, encoding = b"\n".join(texts), "utf-8-sig"
+    whole, encoding = b"\n".join(texts), "utf-8"
     # Loading chardet takes many times as long as reading a song, so UTF-8 does not wait for it.
     if b"\0" in whole or whole.decode(errors="ignore").encode() != whole:
         import chardet
@@ -33,7 +33,7 @@ def decode_all(texts: Sequence[bytes], others: Iterable[bytes] = ()) -> list[str
             guesses, key=lambda guess: guess["confidence"] * _PRIOR_ODDS.get(guess["encoding"] or "", 1)
         )
         encoding = best["encoding"] or "cp1252"
-    return [text.decode(encoding, "replace") for text in texts]
+    return [text.decode(encoding, "replace").removeprefix("\ufeff") for text in texts]
 
 
 def lines(data: bytes) -> list[str]:

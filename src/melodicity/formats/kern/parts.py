@@ -10,7 +10,7 @@ _CLEARLY_HIGHER = 7  # semitones between mean pitches
 _ENOUGH_NOTES = 12
 
 
-def in_score_order(tracks: list[Track], pitches: dict[int, list[float]]) -> list[Track]:
+def in_score_order(tracks: list[Track], pitches: dict[float, list[float]]) -> list[Track]:
     """The **kern tracks, top first, given the pitches of each by its index.
 
     The custom is bottom first. Staff numbers overrule it, and so does a bass line in the last spine.

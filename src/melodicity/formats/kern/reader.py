@@ -213,13 +213,14 @@ class _Reader:
         if hosts := hosts_of_voices(staves, draft, self.references):
             staves = [track for track in staves if track.index not in hosts]
             self._move_voices(hosts)
-        pitches = defaultdict(list)
+        pitches: dict[float, list[float]] = defaultdict(list)
         for note in draft.notes:
-            pitches[int(note[0])].append(note[3])
+            pitches[note[0]].append(note[3])
         staves = in_score_order(staves, pitches)
         mark_instruments(staves, [track for track in self.tracks if track.kind != "**kern"], self.references)
         draft.parts = [track.part for track in staves]
-        draft.renumber_parts({track.index: index for index, track in enumerate(staves)})
+        draft.part_of = {track.index: index for index, track in enumerate(staves)}
+        draft.renumber_marks(draft.part_of)
         overfull = {fault.bar for fault in draft.overfull}  # which get a warning of their own
         if faults := [(line, bar) for line, bar in self.faults if bar not in overfull]:
             words = (
@@ -235,5 +236,5 @@ class _Reader:
         for row, note in enumerate(draft.notes):
             if (track := int(note[0])) in hosts:
                 later = note[voice] + _VOICES_PER_SPINE * (hosts[track] - track)
-                draft.notes[row] = (*note[:voice], later, *note[voice + 1 :])
-        draft.renumber_parts({track.index: track.index for track in self.tracks} | hosts)
+                draft.notes[row] = (hosts[track], *note[1:voice], later, *note[voice + 1 :])
+        draft.renumber_marks({track.index: track.index for track in self.tracks} | hosts)

@@ -76,22 +76,21 @@ class Timeline:
 
     def barline(self, token: str, spines: list[Spine]) -> None:
         if self.next_bar is None:
-            ends = [(spine.end - self.starts[-1].tick, spine.track) for spine in spines if spine.is_kern]
-            self._takes_time = any(end > 0 for end, _ in ends) or self.now > self.starts[-1].tick
-            self._check_length(ends)
+            length = max([spine.end for spine in spines]) - self.starts[-1].tick
+            self._takes_time = length > 0
+            beats, unit = self.starts[-1].metre or NO_METRE
+            if beats and length > (full := 4 * TICKS * beats // unit) + ROUNDING_TICKS:
+                self._note_overfull(spines, self.starts[-1].tick + full)
         found = _BAR_NUMBER.match(token)
         self.next_bar = found[1] if found else self.next_bar or ""
-        read_barline(token, self.bar, self.draft.signs)
+        if not found or found.end() < len(token) or token[1] == "=":
+            read_barline(token, self.bar, self.draft.signs)
 
-    def _check_length(self, ends: list[tuple[int, Track | None]]) -> None:
-        metre = self.starts[-1].metre
-        if metre is None or metre == NO_METRE:
-            return
-        full = 4 * TICKS * metre[0] // metre[1]
-        if parts := frozenset(track.index for end, track in ends if track and end > full + ROUNDING_TICKS):
-            fitting = sum(abs(end - full) <= ROUNDING_TICKS for end, _ in ends)
-            if fitting:
-                self.draft.overfull.append(Overfull(len(self.starts) - 1, parts, fitting))
+    def _note_overfull(self, spines: list[Spine], barline: int) -> None:
+        late = (spine.track for spine in spines if spine.end > barline + ROUNDING_TICKS)
+        parts = frozenset(track.index for track in late if track and track.kind == "**kern")
+        if fitting := sum(abs(spine.end - barline) <= ROUNDING_TICKS for spine in spines):
+            self.draft.overfull.append(Overfull(len(self.starts) - 1, parts, fitting))
 
     def advance(self, now: int) -> None:
         self.now = now

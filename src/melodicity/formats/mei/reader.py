@@ -100,7 +100,8 @@ class _Reader:
         full = 4 * metre[0] / metre[1]
         overfull = frozenset(staff for staff, length in lengths if length > full + ROUNDING)
         fitting = sum(abs(length - full) < ROUNDING for _, length in lengths)
-        if overfull and fitting and count == 1 and self.staves.metre not in (None, NO_METRE):
+        resting = measure.find(".//{*}mRest") is not None
+        if overfull and (fitting or resting) and count == 1 and self.staves.metre not in (None, NO_METRE):
             self.draft.overfull.append(Overfull(len(bars), overfull, fitting))
         duration = (end - onset) / count if end > onset else full or 4.0
         for index in range(count):

@@ -40,6 +40,7 @@ class ChannelState:
         self._span = events.tick.max() + 1
         self._moment = self._moments(rows, events.channel[rows])
         self.controls = np.flatnonzero(events.kind == CONTROL)
+        self._controllers = events.first[self.controls]
         self._programs = np.flatnonzero(events.kind == PROGRAM)
 
     def program(self) -> np.ndarray:
@@ -117,7 +118,7 @@ class ChannelState:
         return np.where(applies, values[found], default)
 
     def _setting(self, controller: int, other: int | None = None) -> np.ndarray:
-        number = self._events.first[self.controls]
+        number = self._controllers
         return self.controls[(number == controller) | (number == (other or controller))]
 
     def _moments(self, rows: np.ndarray, channel: np.ndarray) -> np.ndarray:

@@ -91,13 +91,15 @@ class Events:
         return self.status & 0x0F
 
     @cached_property
-    def _meta_rows(self) -> np.ndarray:
-        return np.flatnonzero(self.status == META)
+    def _metas_in_time(self) -> tuple[np.ndarray, np.ndarray]:
+        rows = np.flatnonzero(self.status == META)
+        rows = rows[np.argsort(self.tick[rows], kind="stable")]
+        return rows, self.first[rows]
 
     def metas(self, meta_type: int) -> tuple[np.ndarray, list[bytes]]:
         """The rows and contents of the meta events of one type, in order of time."""
-        rows = self._meta_rows[self.first[self._meta_rows] == meta_type]
-        rows = rows[np.argsort(self.tick[rows], kind="stable")]
+        rows, types = self._metas_in_time
+        rows = rows[types == meta_type]
         return rows, [self.payloads[row] for row in rows.tolist()]
 
     @cached_property

@@ -13,6 +13,7 @@ _BREAKS = " \t\r\n/\\<>^"  # spaces, and the signs for a new line or page in .ka
 _NOT_SUNG = re.compile(
     r"(?<!\\)(?:<[A-Za-z]{1,9}>|\{[@#][^{}]*\}?|\[[^\[\]]*\]|(?<=[\u3400-\u9fff])\([\u3040-\u30ff]+\))"
 )
+_MARKUP = frozenset("%@$<{[(\\")
 _ESCAPE = re.compile(r"\\([rnt\\{}\[\]])")
 _LINE_OR_PAGE = re.compile(r"[\r\n\t^]+")
 _BRACKETS = re.compile(r"\[([^\[\]]+)\]")
@@ -24,9 +25,9 @@ def sung_words(onsets: np.ndarray, events: Sequence[str]) -> tuple[Lyric, ...]:
     """The syllables in lyric or karaoke events."""
     tagged = any(text.startswith(("{@", "{#")) for text in events)
     kept = [
-        (onset, _without_markup(text[:_LONGEST], tagged))
+        (onset, text if plain else _without_markup(text[:_LONGEST], tagged))
         for onset, text in zip(onsets.tolist(), events, strict=True)
-        if not _NO_WORDS.match(text)
+        if (plain := _MARKUP.isdisjoint(text)) or not _NO_WORDS.match(text)
     ]
     texts = [text for _, text in kept]
     # Some files put spaces between words; others put hyphens within them.
@@ -44,8 +45,6 @@ def sung_words(onsets: np.ndarray, events: Sequence[str]) -> tuple[Lyric, ...]:
 def _without_markup(text: str, tagged: bool) -> str:
     if text == "%":  # Yamaha XF's optional new line
         return "\n"
-    if text.strip().isalpha():
-        return text
     text = _NOT_SUNG.sub("", text)
     # In a .kar file, "\now" is a new page and the word "now".
     start = int(not tagged and len(text) > 2 and text[0] == "\\" and text[2] != "\\")

@@ -49,7 +49,7 @@ def read_words(events: Events, clock: Clock, parts: Sequence[tuple[int, int]]) -
         (clock.quarters(events.tick[rows]), [texts[row] for row in rows.tolist()])
         for rows in (lyric_rows, _busiest_track(events, karaoke))
     )
-    tags = {name.lower(): value.strip() for text in from_lyrics[1] for name, value in _SONG_TAG.findall(text)}
+    tags = {name.lower(): value.strip() for name, value in _SONG_TAG.findall("".join(from_lyrics[1]))}
     titles = [texts[row][2:].strip(_PADDING) for row in karaoke.tolist() if texts[row].startswith("@T")]
     sung = max(from_lyrics, from_karaoke, key=lambda found: len(found[1]))
     chords = tuple(chord_symbols(*from_lyrics) or chord_symbols(*from_karaoke))

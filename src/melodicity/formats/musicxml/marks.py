@@ -6,6 +6,7 @@ from melodicity.formats.notated.xml import Element, number_within
 from melodicity.score import ChordSymbol
 from melodicity.score.marks import fifths_from_c
 
+JUMP_TAGS = frozenset(["words", "segno", "coda", "sound"])
 _LONGEST_TEXT = 200  # characters of a syllable or a chord's kind
 _MOST_DEGREES = 10
 _MOST_TIMES = 1_000_000
@@ -39,7 +40,7 @@ def read_jumps(found: dict[str, Element], bar: int, signs: Signs, *, at_start: b
     if "words" in found and "direction" in found:
         text = " ".join(words.text or "" for words in found["direction"].iter("words"))
         signs.read_words(bar, text, at_start=at_start)
-    if "segno" in found and bar not in signs.jumps:  # "Dal segno" is often printed with the sign
+    if "segno" in found:
         signs.segnos.add(bar)
     if "coda" in found:
         signs.coda_signs.setdefault(bar, at_start)

@@ -28,19 +28,23 @@ class BarTally:
         numerator, denominator = self.metre or (4, 4)
         return 4 * numerator / denominator
 
-    def add(self, part: int, attributes: Attributes, voice_ends: dict[int, float]) -> None:
-        """Count one part's measure, given where the notes and rests of each of its voices end."""
+    def add(
+        self, part: int, attributes: Attributes, voice_ends: dict[int, float], spacer_ends: dict[int, float]
+    ) -> None:
+        """Count one part's measure, given where the notes and rests of each voice end, and its spacers."""
         self.metre = self.metre or attributes.metre
         if attributes.key is not None and attributes.transposition.semitones % 12:
             self.transposed_keys += (attributes.concert_key,)
         elif attributes.key is not None:
             self.concert_keys += (attributes.concert_key,)
         full, measured = self.full, self.metre not in (None, NO_METRE)
-        for end in voice_ends.values():
+        if spacer_ends:
+            self.spaced = max(self.spaced, *spacer_ends.values())
+        for voice, end in voice_ends.items():
             if end > self.filled:
                 self.filled = end
             if abs(end - full) < ROUNDING:
-                self.fitting += 1
+                self.fitting += spacer_ends.get(voice, 0) < full + ROUNDING
             elif end > full and measured and attributes.metre in (self.metre, None):
                 self.overfull += (part,)
 
@@ -57,8 +61,6 @@ class BarTally:
 
     def fault(self, index: int) -> Overfull | None:
         """A bar that is too long in every voice is taken to be meant so."""
-        return (
-            Overfull(index, frozenset(self.overfull), self.fitting)
-            if self.overfull and self.fitting
-            else None
-        )
+        if self.overfull and (self.fitting or abs(self.rested - self.full) < ROUNDING):
+            return Overfull(index, frozenset(self.overfull), self.fitting)
+        return None

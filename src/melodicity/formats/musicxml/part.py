@@ -7,14 +7,14 @@ from melodicity.errors import InputError
 from melodicity.formats.chord_names import at_concert_pitch
 from melodicity.formats.limits import FASTEST_TEMPO, SLOWEST_TEMPO
 from melodicity.formats.musicxml.attributes import MOST_STAVES, Attributes
-from melodicity.formats.musicxml.marks import chord_symbol, read_barline, read_jumps, syllable
+from melodicity.formats.musicxml.marks import JUMP_TAGS, chord_symbol, read_barline, read_jumps, syllable
 from melodicity.formats.musicxml.measures import BarTally
 from melodicity.formats.musicxml.part_list import ListedPart, midi_program, text_of
 from melodicity.formats.notated import TIE_OVER_GAP, TIE_START, TIE_STOP, Draft, PedalMark, SlurMark
 from melodicity.formats.notated.dynamics import Dynamic, attack_and_level
 from melodicity.formats.notated.programs import SNARE_DRUM, drum_on_staff, program_of_sound
 from melodicity.formats.notated.xml import Element, number, number_within
-from melodicity.score import NO_SPELLING, SEMITONES, ChordSymbol, Lyric
+from melodicity.score import NO_SPELLING, SEMITONES, ChordSymbol
 
 _STEPS = {letter: step for step, letter in enumerate("CDEFGAB")}
 _TIES = {"start": TIE_START, "stop": TIE_STOP | TIE_OVER_GAP, "continue": TIE_START | TIE_STOP}
@@ -30,13 +30,7 @@ class TempoMark(NamedTuple):
     qpm: float
 
 
-class Syllable(NamedTuple):
-    onset: float
-    verse: str
-    lyric: Lyric
-
-
-Mark = Dynamic | PedalMark | ChordSymbol | TempoMark | Syllable
+Mark = Dynamic | PedalMark | ChordSymbol | TempoMark
 
 
 class PartReader:
@@ -52,17 +46,23 @@ class PartReader:
         """The first row in `notes` of each bar."""
         self.marks: list[tuple[int, Mark]] = []
         """With their bars."""
+        self.syllables: list[tuple[int, float, str, str, bool]] = []
+        """Bar, onset, verse, text, and whether the word goes on."""
         self.slurs: list[SlurMark] = []
         self.written_notes = 0
         self._bar = self._voice = 0
         self._position = self._chord_position = 0.0  # in divisions
         self._voice_ends: dict[int, float] = {}
 
+    @property
+    def mark_count(self) -> int:
+        return len(self.marks) + len(self.syllables) + len(self.slurs)
+
     def read_measure(self, measure: Element, tally: BarTally) -> None:
         self._bar, attributes = len(self.bar_starts), self.attributes
         self.bar_starts.append(len(self.notes))
         self._position = self._chord_position = 0.0
-        self._voice_ends = {}
+        self._voice_ends, spacer_ends = {}, {}
         for element in measure:
             tag = element.tag
             if tag == "note":
@@ -72,7 +72,7 @@ class PartReader:
                 self._position = max(self._position - _duration(element.findtext("duration")), 0.0)
             elif tag == "forward":
                 self._position += _duration(element.findtext("duration"))
-                tally.spaced = max(tally.spaced, self._position / attributes.divisions)
+                spacer_ends[self._voice] = self._position / attributes.divisions
             elif tag in ("direction", "sound"):
                 self._direction(element)
             elif tag == "attributes":
@@ -87,7 +87,7 @@ class PartReader:
                 self._add(at_concert_pitch(chord, *attributes.transposition[:2]))
         if attributes.repeated_bars:
             self._repeat_earlier_bar()
-        tally.add(self.index, attributes, self._voice_ends)
+        tally.add(self.index, attributes, self._voice_ends, spacer_ends)
 
     def _add(self, mark: Mark) -> None:
         self.marks.append((self._bar, mark))
@@ -113,7 +113,7 @@ class PartReader:
             self._chord_position = self._position
             self._position += length
             reach = self._position / divisions
-            if "rest" in text and ("type" not in text or note.find("rest[@measure='yes']") is not None):
+            if "rest" in text and ("type" not in text or next(note.iter("rest")).get("measure") == "yes"):
                 tally.rested = max(tally.rested, reach)
             elif reach > self._voice_ends.get(self._voice, 0):
                 self._voice_ends[self._voice] = reach
@@ -183,8 +183,8 @@ class PartReader:
                 words, continues = syllable(mark)
                 if words:
                     verses += 1  # verses with no number differ only in their order within the note
-                    lyric = Lyric(onset, words, self.index, continues)
-                    self._add(Syllable(onset, mark.get("number", str(verses))[:40], lyric))
+                    verse = (mark.get("number") or str(verses))[:40]
+                    self.syllables.append((self._bar, onset, verse, words, continues))
             elif tag != "slur":
                 ties |= _TIES.get(kind, 0)
             elif kind in ("start", "stop"):
@@ -197,7 +197,8 @@ class PartReader:
         offset = found.get("offset")
         onset = self._onset(offset if offset is not None and offset.get("sound") == "yes" else None)
         marked = "dynamics" in found and self._dynamics(direction, onset)
-        read_jumps(found, self._bar, self.draft.signs, at_start=self._position == 0)
+        if not JUMP_TAGS.isdisjoint(found):
+            read_jumps(found, self._bar, self.draft.signs, at_start=self._position == 0)
         if "pedal" in found:
             for pedal in direction.iter("pedal"):
                 for down in _PEDAL.get(pedal.get("type", ""), ()):

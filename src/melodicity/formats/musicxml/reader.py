@@ -7,12 +7,12 @@ from melodicity.errors import InputError
 from melodicity.formats import limits
 from melodicity.formats.musicxml.container import measures
 from melodicity.formats.musicxml.measures import BarTally
-from melodicity.formats.musicxml.part import Mark, PartReader, Syllable, TempoMark
+from melodicity.formats.musicxml.part import Mark, PartReader, TempoMark
 from melodicity.formats.musicxml.part_list import ListedPart, listed_parts, text_of
-from melodicity.formats.notated import Draft, PedalMark, WrittenPart, finish
+from melodicity.formats.notated import Draft, PedalMark, SlurMark, WrittenPart, finish
 from melodicity.formats.notated.dynamics import Dynamic
 from melodicity.formats.notated.xml import Element
-from melodicity.score import Score
+from melodicity.score import Lyric, Score
 
 
 def read(data: bytes) -> Score:
@@ -61,14 +61,14 @@ class _Reader:
         if bar == len(self.tallies):
             self.tallies.append(BarTally(number.strip()[:100]))
             self._check_bars()
-        notes, marks = len(reader.notes), len(reader.marks) + len(reader.slurs)
+        notes, marks = len(reader.notes), reader.mark_count
         try:
             reader.read_measure(music, self.tallies[bar])
         except InputError as error:
             place = f"part {reader.index + 1}, bar {self.tallies[bar].number[:20] or bar + 1}"
             raise InputError(f"{place}: {error}") from error
         self.notes += len(reader.notes) - notes
-        self.marks += len(reader.marks) + len(reader.slurs) - marks
+        self.marks += reader.mark_count - marks
         if self.notes > limits.MAX_NOTES or self.marks > limits.MAX_MARKS:
             limits.check_limit("notes", self.notes, limits.MAX_NOTES)
             limits.check_limit("dynamics, slurs, syllables and other marks", self.marks, limits.MAX_MARKS)
@@ -101,33 +101,32 @@ class _Reader:
             onset += draft.bars[-1].duration
             if fault := tally.fault(index):
                 draft.overfull.append(fault)
-        first_place = 0
+        starts, first_place = [bar.onset for bar in draft.bars], 0
         for reader in self.readers.values():
-            draft.slurs += [slur._replace(row=slur.row + len(draft.notes)) for slur in reader.slurs]
-            spans = pairwise([*reader.bar_starts, len(reader.notes)])
-            for (_, start, *_), (first, last) in zip(draft.bars, spans, strict=False):
-                draft.notes += [
-                    (note[0], start + note[1], *note[2:-1], first_place + note[-1])
-                    for note in reader.notes[first:last]
-                ]
+            draft.slurs += [SlurMark(row + len(draft.notes), *rest) for row, *rest in reader.slurs]
+            draft.notes += reader.notes
+            spans = zip(starts, pairwise([*reader.bar_starts, len(reader.notes)]), strict=False)
+            draft.shifts += [
+                (last - first, start, first_place) for start, (first, last) in spans if last > first
+            ]
             first_place += reader.written_notes
+            for bar, onset, verse, text, continues in reader.syllables:
+                draft.verses[verse].append(Lyric(starts[bar] + onset, text, reader.index, continues))
             for bar, mark in reader.marks:
-                self._add(mark._replace(onset=draft.bars[bar].onset + mark.onset))
-            reader.notes, reader.marks = [], []
+                self._add(mark, starts[bar] + mark.onset)
+            reader.notes, reader.syllables, reader.marks = [], [], []
         return draft
 
-    def _add(self, mark: Mark) -> None:
+    def _add(self, mark: Mark, onset: float) -> None:
         draft = self.draft
         if isinstance(mark, Dynamic):
-            draft.dynamics.append(mark)
-        elif isinstance(mark, Syllable):
-            draft.verses[mark.verse].append(mark.lyric._replace(onset=mark.onset))
+            draft.dynamics.append(Dynamic(mark.part, onset, mark.attack, mark.level))
         elif isinstance(mark, TempoMark):
-            draft.add_tempo(*mark)
+            draft.add_tempo(onset, mark.qpm)
         elif isinstance(mark, PedalMark):
-            draft.pedal.append(mark)
+            draft.pedal.append(PedalMark(mark.part, onset, mark.down))
         else:
-            draft.chords.append(mark)
+            draft.chords.append(mark._replace(onset=onset))
 
 
 def _credit(root: Element, kind: str) -> str:

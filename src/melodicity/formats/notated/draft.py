@@ -51,6 +51,11 @@ class Draft:
 
     An unpitched note has `NO_SPELLING`, and a velocity of 0 leaves it to the dynamics.
     """
+    shifts: list[tuple[int, float, int]] = field(default_factory=list)
+    """For a reader that times its notes within their bars: for each run of `notes` in turn, its length, and
+    what to add to its onsets and to its places."""
+    part_of: dict[int, int] = field(default_factory=dict)
+    """For a reader that learns the order of the parts late: the part that each number in `notes` means."""
     bars: list[Bar] = field(default_factory=list)
     slurs: list[SlurMark] = field(default_factory=list)
     dynamics: list[Dynamic] = field(default_factory=list)
@@ -76,9 +81,8 @@ class Draft:
         if limits.SLOWEST_TEMPO <= qpm <= limits.FASTEST_TEMPO:
             self.tempos.setdefault(onset, qpm)
 
-    def renumber_parts(self, new: dict[int, int]) -> None:
-        """Give the notes and marks of each part its new index."""
-        self.notes = [(new[int(note[0])], *note[1:]) for note in self.notes]
+    def renumber_marks(self, new: dict[int, int]) -> None:
+        """Give the marks of each part its new index. The notes get theirs from `part_of`."""
         self.dynamics = [mark._replace(part=new[mark.part]) for mark in self.dynamics]
         self.chords = [mark._replace(part=new[mark.part]) for mark in self.chords]
         self.pedal = [mark._replace(part=new[mark.part]) for mark in self.pedal]

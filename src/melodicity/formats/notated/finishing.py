@@ -8,7 +8,7 @@ import numpy as np
 
 from melodicity.formats import limits
 from melodicity.formats.notated.draft import NOTE_COLUMNS, Bar, Draft, Fault, printable_key
-from melodicity.formats.notated.dynamics import velocities
+from melodicity.formats.notated.dynamics import Dynamic, velocities
 from melodicity.formats.notated.keyboards import WrittenPart, group_staves
 from melodicity.formats.notated.numbering import bar_numbers
 from melodicity.formats.notated.overfull import trim_bars
@@ -28,6 +28,14 @@ def finish(draft: Draft, format: str, data: bytes, *, place_width: int) -> Score
     table = np.fromiter(chain.from_iterable(draft.notes), float, len(draft.notes) * width)
     draft.notes.clear()
     columns = table.reshape(-1, width).T
+    if draft.shifts:
+        count, later, further = np.array(draft.shifts).T
+        columns[NOTE_COLUMNS.index("onset")] += np.repeat(later, count.astype(int))
+        columns[-1] += np.repeat(further, count.astype(int))
+    if draft.part_of:
+        parts = np.zeros(max(draft.part_of) + 1)
+        parts[list(draft.part_of)] = list(draft.part_of.values())
+        columns[0] = parts[columns[0].astype(int)]
     named = dict(zip(NOTE_COLUMNS, columns, strict=False))
     ties, place = columns[len(NOTE_COLUMNS)].astype(int), columns[-place_width:].T.astype(np.int64)
     written = Notes.of(**named, pitched=named["diatonic"] != NO_SPELLING)
@@ -41,7 +49,7 @@ def finish(draft: Draft, format: str, data: bytes, *, place_width: int) -> Score
     groups = group_staves(draft.parts, sung)
     owner = [index for index, group in enumerate(groups) for _ in group]
     written = _in_joined_parts(written, draft.parts, groups, np.array(owner, int))
-    marked = velocities(written, [mark._replace(part=owner[mark.part]) for mark in draft.dynamics])
+    marked = velocities(written, [Dynamic(owner[part], *rest) for part, *rest in draft.dynamics])
     written = replace(
         written,
         velocity=np.where(written.velocity > 0, written.velocity, marked).astype(np.int32),
@@ -65,7 +73,9 @@ def finish(draft: Draft, format: str, data: bytes, *, place_width: int) -> Score
         expansion=tuple(draft.expansion),
         source=Source(format, data, row[(np.cumsum(sounds) - 1)[original[placed]]], place[placed]),
     )
-    return replace(score, warnings=_warnings(draft.faults, score, owner)).in_order()
+    if draft.faults:
+        score = replace(score, warnings=_warnings(draft.faults, score, owner))
+    return score.in_order()
 
 
 def _bars(written: list[Bar], end: float) -> Bars:
@@ -101,7 +111,7 @@ def _trim(draft: Draft, written: Notes, bars: Bars) -> tuple[Notes, Bars]:
     """Bring overfull bars back to their metre, and move the draft's marks with the notes."""
     notes, trimmed, cut, retime = trim_bars(written, bars, draft.overfull)
     shortened = {fault.bar for fault in cut}
-    for fault in draft.overfull:
+    for fault in (fault for fault in draft.overfull if fault.fitting or fault.bar in shortened):
         outcome = "it was cut to fit" if fault.bar in shortened else "the other voices wait for it"
         words = f"a voice holds more than the time signature allows; {outcome}"
         draft.faults += [Fault(words, part, fault.bar) for part in sorted(fault.parts)]
@@ -142,7 +152,7 @@ def _verses(labelled: dict[str, list[Lyric]], owner: list[int]) -> list[tuple[Ly
     for label in sorted(labelled, key=lambda label: (len(label), label)):
         for lyric in labelled[label]:
             part = lyric.part or 0
-            verses[count[part]].append(lyric._replace(part=owner[part]))
+            verses[count[part]].append(lyric if owner[part] == part else lyric._replace(part=owner[part]))
         for part in {lyric.part or 0 for lyric in labelled[label]}:
             count[part] += 1
     return [tuple(sorted(verses[n], key=lambda lyric: (lyric.onset, lyric.part))) for n in sorted(verses)]

@@ -17,7 +17,7 @@ class Overfull(NamedTuple):
     parts: frozenset[int]
     """Those that run past the barline, with notes or with rests."""
     fitting: int
-    """How many voices end at the barline."""
+    """How many voices end at the barline. Whole-bar rests do not count: they lie under cadenzas too."""
 
 
 class Trimmed(NamedTuple):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from melodicity.score import BarSigns
 
 _SEGNO, _CODA = "𝄋\ue047", "𝄌\ue048"  # in Unicode and in music fonts
+_ANY_SIGN = re.compile(rf"d\.? ?[cs]|capo|segno|fin|coda|trio|[{_SEGNO}{_CODA}]")
 _DA_CAPO = re.compile(r"\bd\. ?c\b|^dc\b|\bda ?capo")
 _DAL_SEGNO = re.compile(rf"\bd\. ?s\b|^ds\b|\bdal ?(?:segno|[{_SEGNO}])|^al segno")
 _NOT_NOW = re.compile(
@@ -69,6 +70,8 @@ class Signs:
     def read_words(self, bar: int, text: str, *, at_start: bool) -> None:
         """Record what words such as "D.C. al Fine" ask for, if anything."""
         words = " ".join(text[:200].casefold().split())
+        if not _ANY_SIGN.search(words):
+            return
         jump = "da capo" if _DA_CAPO.search(words) else "dal segno" if _DAL_SEGNO.search(words) else ""
         if jump and not _NOT_NOW.search(words):
             self.jumps.setdefault(bar, jump)
@@ -128,6 +131,9 @@ class Signs:
             near = range(written, written + 1 + _FURTHEST_WORDS * (written in self.worded_jumps))
             bar = next((bar for bar in near if bar in closing or self.closes_section(bar)), written)
             bar = min(bar, count - 1)
+            if written in self.segnos and first_segno < written:  # the sign is printed with the words
+                self.segnos.discard(written)
+                jump = "dal segno" if written in self.worded_jumps else jump
             if jump == "da capo" or first_segno <= bar:
                 jumps.setdefault(bar, (jump, self.until.get(written, "")))
         return jumps

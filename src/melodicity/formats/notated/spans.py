@@ -51,10 +51,16 @@ def _with_missing_stops(notes: Notes, ties: np.ndarray) -> np.ndarray:
         return ties
     sound = (notes.part.astype(np.int64) << 32 | notes.voice) * 128 + notes.pitch
     lane = np.unique(sound, return_inverse=True)[1]
-    reached = np.isin(time_keys(lane, notes.onset), time_keys(lane[starts], notes.end[starts]))
+    reached = _among(time_keys(lane, notes.onset), time_keys(lane[starts], notes.end[starts]))
     # Where a chord marks some of its notes, the others are meant to be struck.
     chord = time_keys(notes.part, notes.onset)
-    return ties | TIE_STOP * (reached & (notes.duration > 0) & ~np.isin(chord, chord[ties & TIE_STOP > 0]))
+    return ties | TIE_STOP * (reached & (notes.duration > 0) & ~_among(chord, chord[ties & TIE_STOP > 0]))
+
+
+def _among(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """As `np.isin`, whose first call imports masked arrays, and so takes longer than reading a score."""
+    wanted = np.sort(wanted)
+    return np.searchsorted(wanted, keys, "right") > np.searchsorted(wanted, keys)
 
 
 def _tied_voice(by_voice: dict[int, tuple[float, int]], onset: float, voice: int, marks: int) -> int | None:

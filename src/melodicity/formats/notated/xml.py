@@ -17,6 +17,7 @@ from melodicity.formats import limits
 Element = etree._Element
 _LARGEST = 1e12
 _PIECE = 2**23  # bytes within which no count can pass its limit by much
+_SMALL = 2**21  # bytes up to which a whole tree is small too, and quicker to build
 _STEP = 2**16  # bytes that a streaming parser is given at once
 _LONGEST_ENTITY = 1000
 _SAVED_AS_UTF8 = re.compile(rb"\xef\xbb\xbf|\s*<\?xml[^>]*(?i:utf-16)")  # editors keep the old declaration
@@ -27,7 +28,10 @@ _NOT_FROM_A_CUT = (4, 5, 114)  # libxml2's codes: no root, text after the root, 
 def parse_xml(data: bytes | IO[bytes], *, lean: bool = False) -> Element:
     """The root element. No DTD or entity is fetched. `lean` drops comments and the space between tags."""
     file = io.BytesIO(data) if isinstance(data, bytes) else data
-    file, options = _prepare(file, limits.MAX_XML_TREE_NODES, lean)
+    return _whole_tree(*_prepare(file, limits.MAX_XML_TREE_NODES, lean))
+
+
+def _whole_tree(file: IO[bytes], options: dict[str, Any]) -> Element:
     parser = etree.XMLParser(**options)
     try:
         root = etree.parse(file, parser).getroot()
@@ -44,27 +48,34 @@ def stream_xml(file: IO[bytes], tag: str) -> Iterator[Element]:
     What has been given is cleared from the tree, which so stays small.
     """
     file, options = _prepare(file, limits.MAX_XML_NODES, True)
+    if isinstance(file, io.BytesIO) and len(file.getvalue()) < _SMALL:
+        root = _whole_tree(file, options)
+        yield from [*root.iter("{*}" + tag), root]
+        return
     parser: Any = etree.XMLPullParser(("end",), tag="{*}" + tag, **options)
     nodes = size = entities = 0
-    has_entities, root = False, None
+    has_entities = False
     try:
         for piece in iter(partial(file.read, _STEP), b""):
-            nodes, size = nodes + _count_nodes(piece), size + len(piece)
-            limits.check_limit("XML elements and attributes in one bar", nodes, limits.MAX_XML_NODES_AT_ONCE)
-            limits.check_limit("bytes of XML in one bar", size, limits.MAX_XML_BYTES_AT_ONCE)
-            has_entities = has_entities or b"&" in piece
             parser.feed(piece)
-            for _, element in parser.read_events():
-                if has_entities:
-                    for whole in _closed_before(element) if root is None else ():
-                        entities = _spell_out_entities(whole, entities)
+            has_entities = has_entities or b"&" in piece
+            if closed := [element for _, element in parser.read_events()]:
+                done = _closed_before(closed[-1])
+                for element in (*done, closed[-1]) if has_entities else ():
                     entities = _spell_out_entities(element, entities)
-                root = element.getroottree().getroot()
-                yield element
-                element.clear(keep_tail=True)
-                for earlier in _closed_before(element):
-                    earlier.getparent().remove(earlier)
+                yield from closed
+                closed[-1].clear(keep_tail=True)
+                closed.clear()  # lxml frees an element sooner if Python holds nothing within it
+                for element in done:
+                    element.clear()
+                    element.getparent().remove(element)
                 nodes = size = 0
+            else:
+                nodes, size = nodes + _count_nodes(piece), size + len(piece)
+                limits.check_limit(
+                    "XML elements and attributes in one bar", nodes, limits.MAX_XML_NODES_AT_ONCE
+                )
+                limits.check_limit("bytes of XML in one bar", size, limits.MAX_XML_BYTES_AT_ONCE)
         root = parser.close()
     except etree.XMLSyntaxError as error:
         raise InputError(_cause(error, file)) from error
