@@ -12,6 +12,7 @@ from melodicity.formats import load, loads
 from melodicity.outputs.extract import ExtractOptions, melody_bytes
 from melodicity.score import BarSigns, ChordSymbol, Lyric, Notes, Role, Tempo, playing_order
 from melodicity.score.bars import bars_from_metres
+from melodicity.theory.beats import FoundBars
 from tests.music import score_of
 from tests.outputs.analyses import FAULTS, analysis_of, by_part
 
@@ -225,6 +226,14 @@ def test_the_clef_follows_the_line(music, clefs):
     assert texts(score_of(music), "//clef/sign") == clefs
 
 
+@pytest.mark.parametrize("read", [read_by_music21, read_by_verovio])
+def test_a_very_high_run_is_printed_under_8va(read):
+    score = score_of("C5 G5 E5 G4 " * 4 + "G5 E6 C7 D6 G5 D6 C5:2")
+    signs = etree.fromstring(part(score)).xpath("//direction[.//octave-shift]")
+    assert [sign.xpath("string(following::step)") for sign in signs] == ["E", "G"]
+    assert read(part(score)) == heard(score)
+
+
 def test_beams_follow_the_beat():
     assert texts(score_of("C5:1/2 " * 6, metre=(6, 8)), "//beam") == ["begin", "continue", "end"] * 2
     assert texts(score_of("C5:1/2 " * 6, metre=(3, 4)), "//beam") == ["begin", "end"] * 3
@@ -301,6 +310,23 @@ def test_chord_symbols_verses_and_composer_are_kept():
     ]
     assert written.chords[1].degrees == chords[1].degrees
     assert (written.verses, written.composer) == ((first, second), "Anon & Co")
+
+
+def test_a_part_is_written_on_the_beats_that_were_found():
+    """Four bars, played at 92 and slowing down, in a file that says 120."""
+    written = as_midi(score_of("E5:1 E5 F5 G5 | G5 F5 E5 D5 | C5 C5 D5 E5 | E5:3/2 D5:1/2 D5:2"))
+    written_beats = np.arange(-1.0, 18)
+    beats = written_beats * 120 / 92 * (1 + written_beats / 100)
+
+    def played(time):
+        return np.interp(time, written_beats, beats)
+
+    notes, bars = written.notes, written.bars
+    notes = replace(notes, onset=played(notes.onset), duration=played(notes.end) - played(notes.onset))
+    columns = bars.number, played(bars.onset), np.diff(played(bars.edges)), bars.numerator, bars.denominator
+    score = replace(written, notes=notes, bars=FoundBars(*columns, bars.key, beats, written_beats, bars))
+    assert values(score) == values(written)
+    assert len(texts(score, "//per-minute")) == 1
 
 
 def test_the_pedal_holds_short_notes():

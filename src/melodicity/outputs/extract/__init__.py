@@ -132,8 +132,3 @@ def check_targets(
         names = paths.name_of(path), paths.name_of(rest)
         if path is rest or (all(names) and same_file(*names)):
             raise OutputError(f"{names[1] or 'the output'}: the melody and the rest need a file each")
-
-
-def melody_midi(analysis: Analysis) -> bytes:
-    """The MIDI file that `extract` writes for the melody by default."""
-    return melody_bytes(analysis, ExtractOptions())

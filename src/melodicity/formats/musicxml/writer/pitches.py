@@ -18,7 +18,7 @@ _AROUND_KEY, _PLAIN = (
 _SINGLE_ACCIDENTALS, _DOUBLE_ACCIDENTALS = (-8, 12), (-15, 19)
 
 # The cost of a note in a clef is its ledger lines beyond the second, squared.
-_TWO_LEDGER_LINES = 8  # steps from the middle line
+_TWO_LEDGER_LINES, _FIVE_LEDGER_LINES = 8, 14  # steps from the middle line
 _CLEF_CHANGE_COST = 20.0
 _OFF_CENTRE_COST = 1 / 50  # for each step from the middle line, which decides when no ledger line does
 _RARE_CLEF_COST = 0.5  # for each note; flutes and basses read ledger lines rather than octave clefs
@@ -103,6 +103,14 @@ def clefs(step: np.ndarray, measure: np.ndarray, measures: int) -> list[Clef]:
     if costs(octave_clef).sum() < total / _OCTAVE_CLEF_GAIN:
         return [octave_clef] * measures
     return [(_TREBLE, _BASS)[index] for index in choice.tolist()]
+
+
+def under_8va(step: np.ndarray, clef: list[Clef]) -> np.ndarray:
+    """Which notes, each with its clef, to print an octave lower: runs on ledger lines that climb too high."""
+    height = step - np.array([own.middle for own in clef], int)
+    is_high = (height >= _TWO_LEDGER_LINES) & np.array([own == _TREBLE for own in clef], bool)
+    run = np.cumsum(~is_high)
+    return is_high & np.isin(run, run[is_high & (height >= _FIVE_LEDGER_LINES)])
 
 
 def _within(fifths: np.ndarray, low: np.ndarray | int, high: np.ndarray | int) -> np.ndarray:

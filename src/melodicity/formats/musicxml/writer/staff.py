@@ -45,6 +45,12 @@ class Staff:
         slurs = np.diff((score.notes.slurred[line[main[:-1]]] & joined).astype(int), prepend=0, append=0)
         self.slurs = dict(zip(main.tolist(), slurs.tolist(), strict=False))
         """1 for a note that starts a slur, and -1 for one that ends it."""
+        high = pitches.under_8va(step[main], [self.clefs[index] for index in in_measure[main]])
+        edges = np.diff(high.astype(int), prepend=0, append=0)
+        self.opens_8va, self.closes_8va = (
+            set(main[edges[:-1] > 0].tolist()),
+            set(main[edges[1:] < 0].tolist()),
+        )
         self.last_main = int(main.max(initial=-1))
         self.symbols = [self._symbols(measure) for measure in self.measures]
         lengths = (symbol.end - symbol.start for symbols in self.symbols for symbol in symbols)
@@ -125,10 +131,14 @@ class Staff:
                 self._write_symbol(element, symbol, key)
                 continue
             begins, ends = symbol.start + zero == self.start[note], symbol.end + zero == self.end[note]
+            if begins and note in self.opens_8va:
+                _write_8va(element, "down")
             if begins:
                 self._write_graces(element, range(self.written, note), key)
                 self.written = note + 1
             self._write_symbol(element, symbol, key, begins=begins, ends=ends)
+            if ends and note in self.closes_8va:
+                _write_8va(element, "stop")
             if ends and note == self.last_main:
                 self._write_graces(element, range(note + 1, len(self.start)), key)  # no note follows them
 
@@ -215,6 +225,15 @@ def _join_rests(part: Element) -> None:
         if len(run) > 1:
             run[0].insert(0, attributes := add(run[0], "attributes"))
             add(add(attributes, "measure-style"), "multiple-rest", len(run))
+
+
+def _write_8va(measure: Element, kind: str) -> None:
+    add(
+        add(add(measure, "direction", placement="above"), "direction-type"),
+        "octave-shift",
+        type=kind,
+        size="8",
+    )
 
 
 def _write_tempo(measure: Element, qpm: float, metre: Metre) -> None:
