@@ -8,7 +8,7 @@ from melodicity.analysis import Analysis, analyze
 from melodicity.score import Score
 from melodicity.score.labelled import MELODY, LabelledScore
 from melodicity.theory.doubling import doubling_parts
-from melodicity.theory.phrases import Lines
+from melodicity.theory.phrases import TopLines
 from research.benchmarks.tasks import Results
 
 _BANDS = (0, 0.5, 0.7, 0.9, 0.97, 1.001)
@@ -20,7 +20,7 @@ def _chance(analysis: Analysis) -> float:
 
 def without_tune(song: LabelledScore) -> Score:
     """The song without its labelled parts and those that double them."""
-    score, lines = song.score, Lines.of(song.score)
+    score, lines = song.score, TopLines.of(song.score)
     removed = np.isin(np.arange(len(score.parts)), song.main_parts)
     for part in song.main_parts:
         removed |= doubling_parts(lines, part, len(score.parts))

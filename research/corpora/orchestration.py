@@ -11,7 +11,7 @@ from melodicity.formats import load
 from melodicity.score import Part, Score
 from melodicity.score.labelled import MELODIC, NOT_MELODIC, UNKNOWN, LabelledScore
 from melodicity.score.lines import top_lines
-from melodicity.theory.quartet import VOICES
+from melodicity.score.naming import VOICES
 from research.corpora import corpus_folder
 
 MELODIC_ROLES = ("mel", "melc", "decmel")
