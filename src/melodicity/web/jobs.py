@@ -8,26 +8,42 @@ from melodicity.analysis import Analysis, analyze
 from melodicity.errors import InputError
 from melodicity.formats import list_tunes, loads
 from melodicity.formats.labels import read_sheet
-from melodicity.methods import get_method
+from melodicity.methods import Explanation, Prediction, get_method
 from melodicity.outputs.annotate import annotation_suffixes
 from melodicity.outputs.extract import rest_suffixes
 from melodicity.outputs.report.data import answer_data, music_data
 from melodicity.outputs.report.engraving import engrave
 from melodicity.outputs.report.markup import answer_markup, piece_markup
+from melodicity.score import Score
 from melodicity.web import steps
 from melodicity.web.store import Record, Step
+
+
+class _Explained:
+    """The default method with its explanation at hand, which would take longer than a correction does."""
+
+    name = "default"
+
+    def __init__(self, explanation: Explanation) -> None:
+        self._explanation = explanation
+
+    def predict(self, score: Score) -> Prediction:
+        return get_method().predict(score)
+
+    def explain(self, score: Score, prediction: Prediction, part: int) -> Explanation:
+        return self._explanation
 
 
 class Piece(NamedTuple):
     """What every job on a piece is given."""
 
     pickled: bytes
-    """The score and the prediction. Each worker has the model already."""
+    """The score, the prediction and its explanation. Each worker has the model already."""
     record: Record
 
     def uncorrected(self) -> Analysis:
-        score, prediction = pickle.loads(self.pickled)
-        return Analysis(score, get_method(), prediction)
+        score, prediction, explanation = pickle.loads(self.pickled)
+        return Analysis(score, _Explained(explanation), prediction)
 
     def analysis(self) -> Analysis:
         return steps.replayed(self.uncorrected(), self.record.corrections)
@@ -45,9 +61,9 @@ def pieces_in(data: bytes, name: str) -> list[tuple[bytes, str]]:
 
 
 def analyse(music: bytes, name: str) -> tuple[bytes, str]:
-    """The pickled score and prediction, and its verdict."""
+    """What `Piece` takes as `pickled`, and the verdict."""
     analysis = analyze(loads(music, name=name))
-    return pickle.dumps((analysis.score, analysis.prediction)), analysis.verdict
+    return pickle.dumps((analysis.score, analysis.prediction, analysis.explain())), analysis.verdict
 
 
 def view(piece: Piece) -> dict[str, Any]:

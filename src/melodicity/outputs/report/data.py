@@ -10,8 +10,7 @@ from melodicity.outputs.extract.karaoke import singer_and_doublings
 from melodicity.outputs.report.lyrics import sung_words
 from melodicity.outputs.report.marks import texture_marks
 from melodicity.score import MELODIC_LAYER, Role, Score, playing_order
-from melodicity.score.naming import shown_names
-from melodicity.theory.quartet import short_names
+from melodicity.score.naming import short_names, shown_names
 
 
 def music_data(score: Score) -> dict[str, Any]:

@@ -6,8 +6,7 @@ import numpy as np
 
 from melodicity.outputs.report.clefs import fitting_clef
 from melodicity.score import Score, Source
-from melodicity.score.naming import shown_names
-from melodicity.theory.quartet import NO_VOICE, named_voices, short_names
+from melodicity.score.naming import NO_VOICE, named_voices, short_names, shown_names
 
 _VAGUE_CLEFS = ("*clefF", "*clefC", "*clefG")  # they name no staff line
 _QUARTET_CLEFS = ("G2", "G2", "C3", "F4")

@@ -5,7 +5,7 @@ import { clamp, countUpTo, EPSILON, interpolate } from "./numbers.js";
 const LEFT_MARGIN = 24;
 const PIXELS_A_SECOND = 66;
 const PIXELS_A_QUARTER = { fewest: 25, most: 100 };
-const TIGHTEST = 0.5; // of the usual spacing, to which the rest of a line gives way to words
+const TIGHTEST = 0.85; // of the usual spacing, to which the rest of a line gives way to words
 const MOST_LINES = 2000;
 const LYRIC_FONT = '14px Georgia, "Times New Roman", serif';
 const SYLLABLE_GAP = 5;
