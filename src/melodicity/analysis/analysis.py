@@ -10,12 +10,17 @@ import numpy as np
 
 from melodicity.analysis import levels, tables
 from melodicity.analysis.answer import Answer
-from melodicity.analysis.corrections import Correction, with_correction, with_rows, without_presumption
+from melodicity.analysis.corrections import (
+    Correction,
+    rows_about,
+    with_correction,
+    with_rows,
+    without_presumption,
+)
 from melodicity.analysis.facts import Facts, facts
 from melodicity.analysis.overrule import Overruling, stated_bar_roles
 from melodicity.errors import UsageError, require
 from melodicity.files import StrPath, Table
-from melodicity.formats.labels import read_sheet
 from melodicity.formats.labels.marks import INTERLUDE, OPEN, UNSAID, Marks, is_lead
 from melodicity.formats.labels.pieces import Rows
 from melodicity.methods import Explanation, Prediction
@@ -204,7 +209,7 @@ class Analysis(Answer):
         >>> melodicity.analyze("hymn.musicxml").with_labels(b"part,role\\nAlto,melody").verdict
         'Main part: Alto'
         """
-        rows = labels if isinstance(labels, tuple) else read_sheet(labels).rows_about(self.score, file_name)
+        rows = rows_about(self.score, labels, file_name)
         return (
             self.obeying(with_rows(self.marks or Marks.none(self.score), rows, self.metre)) if rows else self
         )

@@ -1,12 +1,15 @@
 """What a user says of a score, by `part=`, by labels or by `Correction`, gathered into `Marks`."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from melodicity.errors import InputError, UsageError
+from melodicity.files import StrPath
 from melodicity.formats import load
+from melodicity.formats.labels import Row, read_sheet
 from melodicity.formats.labels.marks import LABEL_WORDS, OPEN, UNSAID, Marks, is_lead
 from melodicity.formats.labels.pieces import Rows, metre_of
 from melodicity.formats.labels.places import Places
@@ -107,6 +110,15 @@ def with_parts(earlier: Marks, parts: list[int]) -> Marks:
         marks.of_part[marks.of_part == Role.MELODY] = UNSAID
         marks.of_part[parts] = Role.MELODY
     return marks
+
+
+def rows_about(score: Score, labels: StrPath | bytes | Rows, file_name: str = "") -> Rows:
+    """The rows for a score, from what `labels=` takes."""
+    if isinstance(labels, tuple) and all(isinstance(row, Row) for row in labels):
+        return labels
+    if not isinstance(labels, str | os.PathLike | bytes):
+        raise UsageError(f"labels are a path or the bytes of a CSV file, not a {type(labels).__name__}")
+    return read_sheet(labels).rows_about(score, file_name)
 
 
 def with_rows(earlier: Marks, rows: Rows, metre: str | None) -> Marks:

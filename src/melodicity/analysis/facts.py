@@ -50,7 +50,7 @@ def facts(answer: Answer) -> Facts:
 
 def _sounding_bars(answer: Answer, rows: np.ndarray | slice) -> int:
     notes, bars = answer.score.notes[rows], answer.score.bars
-    sounds = (sounding_time(notes, bars, len(answer.score.parts)) > _RINGING_ON).any(1)
+    sounds = sounding_time(notes, bars, len(answer.score.parts)).max(1, initial=0) > _RINGING_ON
     sounds[bars.at(notes.onset)] = True
     return int(sounds.sum())
 

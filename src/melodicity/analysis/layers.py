@@ -90,7 +90,7 @@ def _line(names: Sequence[str], in_layer: np.ndarray, tags: Sequence[str], *, na
     found = []
     for layer, members in enumerate(in_layer):
         if members.any():
-            listed = f" ({', '.join(names[player] for player in np.flatnonzero(members))})"
+            listed = f" ({', '.join(names[player] for player in np.flatnonzero(members).tolist())})"
             found.append(_LAYER_NAMES[layer] + listed * (name_all or layer != _ACCOMPANIMENT) + tags[layer])
     return " / ".join(found)
 

@@ -52,15 +52,19 @@ def split_by_hand(score: Score, parts: Iterable[int]) -> tuple[Score, list[tuple
 
 def hand_roles(score: Score, note_roles: np.ndarray) -> tuple[list[str], np.ndarray]:
     """Names and (bars, rows) roles, with a row for each part, or for each hand of a solo keyboard."""
-    split, origins = split_by_hand(score, range(len(score.parts) == 1))
+    split, origins = split_by_hand(score, _soloist(score))
     names = shown_names(score)
     return [f"{names[part]} {hand}".rstrip() for part, hand in origins], bar_roles(split, note_roles)
 
 
 def hand_rows(score: Score) -> list[tuple[int, int | None]]:
     """The part and the staff, if it is a hand, of each row of `hand_roles`."""
-    _, origins = split_by_hand(score, range(len(score.parts) == 1))
+    _, origins = split_by_hand(score, _soloist(score))
     return [(part, _HANDS.index(hand) if hand else None) for part, hand in origins]
+
+
+def _soloist(score: Score) -> list[int]:
+    return [0] if len(score.parts) == 1 else []
 
 
 def part_roles(score: Score, note_roles: np.ndarray, main_part: int | None) -> np.ndarray:

@@ -18,8 +18,8 @@ _FLAW_SHARE = 0.05  # of the top notes of block chords may be hidden under a hel
 _FAR_LEAP = 12  # semitones; more is a change of hands rather than a step of the tune
 
 
-def line_within(answer: Answer, rows: np.ndarray, rerun: Rerun) -> tuple[np.ndarray, bool]:
-    """Those of one part's `rows` that are its line, and whether that is beyond doubt.
+def line_within(answer: Answer, rows: np.ndarray, rerun: Rerun) -> tuple[np.ndarray, np.ndarray | None]:
+    """Those of one part's `rows` that are its line, and their probabilities unless they are beyond doubt.
 
     Single notes are all taken, and block chords give their top notes. In a richer texture the method finds
     the line, and the skyline serves in bars where it finds none, since the user has said that there is one.
@@ -29,7 +29,7 @@ def line_within(answer: Answer, rows: np.ndarray, rerun: Rerun) -> tuple[np.ndar
     if 2 * is_effect.sum() < len(rows):  # key switches, say
         rows = rows[~is_effect]
     if is_single_line(score, rows):
-        return rows, True
+        return rows, None
 
     # What the method found in these notes stands, in the bars where it found nothing elsewhere.
     bar, is_melody = score.bars.at(notes.onset), answer.note_roles == Role.MELODY
@@ -38,17 +38,20 @@ def line_within(answer: Answer, rows: np.ndarray, rerun: Rerun) -> tuple[np.ndar
     tops = _top_notes(score, rows)
     if _is_plain(score, rows, tops):
         line = _top_notes(score, line) if notes.part[rows[0]] == answer.main_part else line[:0]
-        return np.union1d(line, tops[~sounds_with(score, tops, line)]), True
+        return np.union1d(line, tops[~sounds_with(score, tops, line)]), None
 
-    is_open = ~np.isin(bar[rows], bar[line])
+    is_open, chance = ~np.isin(bar[rows], bar[line]), answer.prediction.probability.astype(float)
     if is_open.any() and len(rows) < notes.pitched.sum():  # else the method has already seen just these
-        line = np.union1d(line, rows[is_open & (rerun(rows).roles == Role.MELODY)])
+        alone = rerun(rows)
+        line = np.union1d(line, rows[is_open & (alone.roles == Role.MELODY)])
+        chance[rows[is_open]] = alone.probability[is_open]
     if len(_top_notes(score, line)) < (1 - _FLAW_SHARE) * len(line):  # the method judges whole parts or bars
         line = line[skyline(score.select(line))]
     is_open = ~np.isin(bar[rows], bar[line])
     if is_open.any():
         line = np.union1d(line, rows[is_open & skyline(score.select(rows))])
-    return _top_notes(score, line), False
+    line = _top_notes(score, line)
+    return line, chance[line]
 
 
 def _top_notes(score: Score, rows: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ from melodicity.score.overlap import sounds_with
 
 _SHORTEST_REST = 4.0  # quarter notes; in a shorter rest of the named part, nothing else takes the lead
 _FEWEST_NOTES = 3  # in an interlude
+_LEAST_CHANCE = 0.5  # of the best line in a named part, however unlikely the method found it
 _CONTEXT = 8  # bars on either side that the method hears when it looks for another melody
 
 
@@ -36,7 +37,7 @@ class Overruling:
         self.melody = self.is_lead & (marks.levels == BY_NOTE)
         self.certain = self.melody.copy()
         self.interlude = labels == INTERLUDE
-        self.probability = np.where(self.is_open, self.found.probability, 0.0)
+        self.probability = np.where(self.is_open, self.found.probability, self.melody.astype(float))
         self._take_named_lines()
         self.named = self.melody.copy()
         self._keep_old_melody()
@@ -50,14 +51,15 @@ class Overruling:
         in_spans = self.is_lead & (self.marks.levels != BY_NOTE)
         for part in np.unique(self.notes.part[in_spans]):
             rows = np.flatnonzero(in_spans & (self.notes.part == part))
-            line, is_certain = line_within(self.answer, rows, self._rerun)
-            self.melody[line], self.certain[line] = True, is_certain
-        self.probability[self.melody] = 1
+            line, chance = line_within(self.answer, rows, self._rerun)
+            self.melody[line], self.certain[line] = True, chance is None
+            self.probability[line] = 1 if chance is None else np.maximum(chance, _LEAST_CHANCE)
 
     def _keep_old_melody(self) -> None:
         """It stays where the user's melody leaves room: as interludes, if that is a whole part."""
         marks = self.marks
-        kept = self.was_melody & self.is_open & ~is_lead(marks.of_bar).any(axis=(1, 2))[self.bar]
+        labelled_bars = np.flatnonzero(is_lead(marks.of_bar).any(axis=(1, 2)))
+        kept = self.was_melody & self.is_open & ~np.isin(self.bar, labelled_bars)
         kept[kept] = ~sounds_with(self.score, kept, self.named)
         kept[kept] = ~self._hides(kept)
         self.interlude[kept] = self.answer.interlude[kept]

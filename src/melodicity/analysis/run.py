@@ -5,10 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from melodicity.analysis.analysis import Analysis
-from melodicity.analysis.corrections import named_parts, with_parts, with_rows
+from melodicity.analysis.corrections import named_parts, rows_about, with_parts, with_rows
 from melodicity.files import StrPath
 from melodicity.formats import Music, as_score
-from melodicity.formats.labels import read_sheet
 from melodicity.formats.labels.marks import Marks
 from melodicity.formats.labels.pieces import Rows, piece_value
 from melodicity.methods import Method, Model, Prediction, get_method
@@ -71,13 +70,7 @@ def analyze(
     """
     finder = get_method(method, model) if method is None or isinstance(method, str) else method
     score = as_score(music, tune=tune)
-    rows = (
-        labels
-        if isinstance(labels, tuple)
-        else ()
-        if labels is None
-        else read_sheet(labels).rows_about(score)
-    )
+    rows = () if labels is None else rows_about(score, labels)
     if metre is None:
         metre = piece_value(rows, "metre", lambda row: row.metre) or None
     score = with_found_bars(score, metre)

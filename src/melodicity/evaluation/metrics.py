@@ -130,7 +130,7 @@ def wrong_bars(reference: LabelledScore, estimate: Analysis, *, positive: int = 
 def whole_bar_counts(reference: LabelledScore, estimate: Analysis, *, positive: int = MELODY) -> Counts:
     """Who has the tune in each bar: a bar is right when every labelled part that sounds in it is."""
     is_labelled = bar_labels(reference, positive).known.any(1)
-    is_right = ~wrong_bars(reference, estimate, positive=positive).any(1)
+    is_right = wrong_bars(reference, estimate, positive=positive).sum(1) == 0
     return Counts.of_answer(is_right[is_labelled], group=reference.group)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from melodicity.files import csv_rows
+from melodicity.files import csv_bytes
 from melodicity.formats.labels.cells import pitch_name
 from melodicity.formats.labels.marks import LABEL_WORDS, OPEN, UNSAID, Marks
 from melodicity.formats.labels.picking import LINES, NoSuchNoteError, Picker
@@ -55,8 +55,8 @@ def label_file(marks: Marks, file: str, *, metre: str | None = None) -> bytes:
         for name, line in named or [("all", Line(OPEN))]
     ]
     columns = [name for name in rows[0] if name in _ALWAYS_SHOWN or any(row[name] for row in rows)]
-    table = [columns, *([row[name] for name in columns] for row in rows)]
-    return "\ufeff".encode() + csv_rows(table)  # Excel reads UTF-8 only after this mark
+    table = {name: [row[name] for row in rows] for name in columns}
+    return "\ufeff".encode() + csv_bytes(table)  # Excel reads UTF-8 only after this mark
 
 
 def part_lines(places: Places, marks: Marks, part: int) -> list[Line]:
