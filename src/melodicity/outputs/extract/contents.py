@@ -48,12 +48,7 @@ def rest_bytes(analysis: Analysis, options: ExtractOptions, suffix: str = ".mid"
 
     score, written = as_played(analysis.score, written_order=options.written_order)
     performance = perform(score, kept[written], all_lyrics=options.karaoke)
-    messages = performance.messages
-    is_guide = messages.is_note_on & np.append(guide[written], False)[messages.note]
-    softer = np.ceil(messages.second * _GUIDE_VELOCITY).astype(np.int64)
-    performance = replace(
-        performance, messages=replace(messages, second=np.where(is_guide, softer, messages.second))
-    )
+    performance = _softened(performance, guide[written])
     performance = _transposed(performance, arrangement, arrangement.semitones()[written])
     is_folded = options.guide and options.range is not None
     return performance.to_bytes(keep_overlaps=is_from_midi(score) and not is_folded)
@@ -80,6 +75,13 @@ def _is_musicxml(suffix: str) -> bool:
     return kind == "musicxml"
 
 
+def _softened(performance: Performance, guide: np.ndarray) -> Performance:
+    messages = performance.messages
+    is_guide = messages.is_note_on & np.append(guide, False)[messages.note]
+    velocity = np.where(is_guide, np.ceil(messages.second * _GUIDE_VELOCITY), messages.second)
+    return replace(performance, messages=replace(messages, second=velocity.astype(np.int64)))
+
+
 def _transposed(performance: Performance, arrangement: Arrangement, semitones: np.ndarray) -> Performance:
     messages = with_notes_moved(performance.messages, semitones)
     return replace(performance, messages=with_keys_moved(messages, arrangement.transposition))
@@ -99,9 +101,8 @@ def _single_track(arrangement: Arrangement) -> bytes:
     pitch = score.notes.pitch + arrangement.semitones()[written]
     sounding = as_pedalled(replace(score, notes=replace(score.notes, pitch=pitch)))
     performance = on_one_track(perform(score, np.isin(written, arrangement.line)), sounding, line)
-    return replace(
-        performance, messages=with_keys_moved(performance.messages, arrangement.transposition)
-    ).to_bytes()
+    messages = with_keys_moved(performance.messages, arrangement.transposition)
+    return replace(performance, messages=messages).to_bytes()
 
 
 # The MusicXML writers are imported where they are used, to spare MIDI output the wait for lxml.

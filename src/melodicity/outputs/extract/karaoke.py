@@ -19,6 +19,8 @@ _RUN_PITCHES = 3  # and how many different pitches, since any part may repeat th
 _SUNG_SHARE = 0.6  # of a part's notes that must be the singer's or copies for it to be a voice
 _NEAR = 4.0  # quarter notes from the singer beyond which nothing doubles the singer
 _MEANWHILE = 1.0  # quarter notes between onsets within which two parts play at the same time
+_SAME_NOTE = 0.25  # quarter notes between the onsets of one note of the tune in two parts
+_BREAK = 2.0  # quarter notes from a part's nearest sung note, beyond which it has stopped singing
 
 
 def interludes(analysis: Analysis) -> np.ndarray:
@@ -30,7 +32,7 @@ def interludes(analysis: Analysis) -> np.ndarray:
         return analysis.interlude
     score, roles = analysis.score, analysis.note_roles
     sung = (score.notes.part == analysis.main_part) & np.isin(roles, (Role.MELODY, Role.DOUBLING))
-    return (roles == Role.MELODY) & (_distance(score, sung) > _MEANWHILE / 4) & sung.any()
+    return (roles == Role.MELODY) & (_distance(score, sung) > _SAME_NOTE) & sung.any()
 
 
 def singer_and_doublings(analysis: Analysis) -> np.ndarray:
@@ -48,7 +50,7 @@ def singer_and_doublings(analysis: Analysis) -> np.ndarray:
     for part in _voices(score, taken, interlude):
         own = score.notes.part == part
         # While another part has the tune, this one may really accompany it, as in a quartet.
-        accompanies = (from_singer <= _MEANWHILE) & (_distance(score, taken & own) > _NEAR / 2)
+        accompanies = (from_singer <= _MEANWHILE) & (_distance(score, taken & own) > _BREAK)
         taken |= own & is_open & ~accompanies & (with_singer | (part == main))
     return taken
 
