@@ -202,3 +202,17 @@ def test_corrections_and_whole_answers_read_back_the_same(case):
     assert letters(found.uncorrected.with_labels(found.correction_bytes("a.mid"))) == letters(found)
     other = analyze(found.score, method="skyline", metre="file")
     assert letters(other.with_labels(found.label_bytes("labels.csv"))) == letters(found)
+
+
+@pytest.mark.parametrize("column", ["version\n2,bass,2,1", "metre\n2,bass,2,file"])
+def test_labels_may_count_other_bars_than_the_analysis(column):
+    found = analyze(SONG, method="skyline", metre="3/4").with_labels(f"part,role,bars,{column}".encode())
+    notes = found.score.notes
+    assert found.score.bars.numerator[1] == 3
+    assert (found.is_corrected == ((notes.part == 1) & (notes.onset >= 4) & (notes.onset < 8))).all()
+
+
+def test_labels_remember_the_metre_that_they_were_made_in():
+    found = analyze(SONG, method="skyline", metre="3/4").corrected(Correction("bass", [1], [4]))
+    again = analyze(SONG, method="skyline", labels=found.correction_bytes("song.mid"))
+    assert letters(again) == letters(found) and again.facts.metre == "3/4"

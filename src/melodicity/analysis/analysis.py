@@ -14,11 +14,10 @@ from melodicity.analysis.corrections import (
     Correction,
     rows_about,
     with_correction,
+    with_rest_open,
     with_rows,
-    without_presumption,
 )
 from melodicity.analysis.facts import Facts, facts
-from melodicity.analysis.overrule import Overruling, stated_bar_roles
 from melodicity.errors import UsageError, require
 from melodicity.files import StrPath, Table
 from melodicity.formats.labels.marks import INTERLUDE, OPEN, UNSAID, Marks, is_lead
@@ -80,7 +79,11 @@ class Analysis(Answer):
     def bar_roles(self) -> np.ndarray:
         """(bars, parts) `Role` numbers, or `SILENT`."""
         roles = levels.bar_roles(self.score, self.note_roles)
-        return roles if self.marks is None else stated_bar_roles(roles, self.marks, self.note_roles)
+        if self.marks is None:
+            return roles
+        from melodicity.analysis.overrule import stated_bar_roles
+
+        return stated_bar_roles(roles, self.marks, self.note_roles)
 
     @cached_property
     def part_roles(self) -> np.ndarray:
@@ -216,6 +219,8 @@ class Analysis(Answer):
 
     def obeying(self, marks: Marks) -> "Analysis":
         """The method's own answer, overruled by just these marks."""
+        from melodicity.analysis.overrule import Overruling
+
         own = self.uncorrected
         if own.main_part is None:
             return replace(own, marks=marks, found=own.prediction)
@@ -253,9 +258,7 @@ class Analysis(Answer):
         """
         from melodicity.formats.labels.writing import label_file
 
-        return label_file(
-            without_presumption(self.marks or Marks.none(self.score)), file_name, metre=self.metre
-        )
+        return label_file(with_rest_open(self.marks or Marks.none(self.score)), file_name, metre=self.metre)
 
     def label_bytes(self, path: StrPath, *, file_name: str = "") -> bytes:
         """Write the whole answer as a label file that is short enough to edit, as `annotate` does.

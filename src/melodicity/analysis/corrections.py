@@ -8,14 +8,13 @@ import numpy as np
 
 from melodicity.errors import InputError, UsageError
 from melodicity.files import StrPath
-from melodicity.formats import load
 from melodicity.formats.labels import Row, read_sheet
 from melodicity.formats.labels.marks import LABEL_WORDS, OPEN, UNSAID, Marks, is_lead
 from melodicity.formats.labels.pieces import Rows, metre_of
 from melodicity.formats.labels.places import Places
 from melodicity.formats.labels.reading import locate
 from melodicity.score import Role, Score
-from melodicity.theory.beats import FoundBars, with_found_bars
+from melodicity.theory.beats import with_found_bars
 
 
 @dataclass(frozen=True)
@@ -123,19 +122,21 @@ def rows_about(score: Score, labels: StrPath | bytes | Rows, file_name: str = ""
 
 def with_rows(earlier: Marks, rows: Rows, metre: str | None) -> Marks:
     """Add a label file's rows. They may count other bars than those that `metre` gave the score."""
-    score, their_metre = earlier.score, metre_of(rows)
-    bars_differ = their_metre != "file" or isinstance(score.bars, FoundBars)
-    if their_metre in (None, metre) or score.engraved or score.source is None or not bars_differ:
+    score = their_score = earlier.score
+    if (their_metre := metre_of(rows)) not in (None, metre):
+        try:
+            their_score = with_found_bars(score, their_metre)
+        except UsageError as error:
+            raise rows[0].error(error) from error
+    if their_score.bars.number == score.bars.number and np.array_equal(
+        their_score.bars.onset, score.bars.onset
+    ):
         return locate(score, rows).over(earlier)
-    try:
-        their_score = with_found_bars(load(score.source.data), their_metre)
-    except UsageError as error:
-        raise rows[0].error(error) from error
     return locate(their_score, rows).over(earlier.in_bars_of(their_score)).in_bars_of(score)
 
 
-def without_presumption(marks: Marks) -> Marks:
-    """The marks for a file that `train` may read: one melody note does not make the rest of its bar none."""
+def with_rest_open(marks: Marks) -> Marks:
+    """Call the rest of a corrected note's bar unknown, or `train` would learn that it is no melody."""
     has_notes = np.bincount(marks.note_bar[is_lead(marks.of_note)], minlength=len(marks.of_bar)) > 0
     has_span = is_lead(marks.cells).any(axis=(1, 2))
     result = marks.copy()

@@ -140,6 +140,8 @@ def test_a_mistake_is_reported_with_its_row(folder, row, message):
         ("file,part,role,version\nsong.krn,1,melody,3", "a newer melodicity"),
         ("file,part,role,Takte\nsong.krn,1,melody,1-2", "row 2: '1-2' .* head its column 'bars'"),
         ("file,part,role,bar,beat,note\nsong.krn,1,melody,1,1,C5", "head its column 'pitch'"),
+        ("file,part,role,start,end\nsong.krn,1,melody,1,1", "headed 'start'; head it 'from'"),
+        ("File name,part,role\nsong.krn,1,melody", "head it 'file'"),
         ("file,part,bars\nsong.krn,1,1", "no column is headed 'role'"),
     ],
 )

@@ -8,6 +8,7 @@ import numpy as np
 
 from melodicity.score import Role, Score
 from melodicity.score.hands import staves
+from melodicity.score.lines import find_chords
 from melodicity.score.overlap import sounds_with
 
 # A label is a `Role` number, or one of these.
@@ -108,4 +109,8 @@ class Marks:
     def in_bars_of(self, score: Score) -> "Marks":
         """The same labels for the same notes in other bars. Labels of bars become labels of notes."""
         of_note = np.where(self.levels == BY_PART, UNSAID, self.labels).astype(np.int8)
+        # Bars that are called the melody mean a line, and not whole chords.
+        has_line = is_lead(of_note) & (self.levels == BY_BAR) & (score.notes.duration > 0)
+        chords = find_chords(score, np.flatnonzero(has_line))
+        of_note[np.setdiff1d(chords.rows, chords.top)] = OPEN
         return replace(Marks.none(score), of_part=self.of_part, of_note=of_note)

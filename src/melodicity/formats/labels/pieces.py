@@ -45,7 +45,7 @@ class Sheet:
         pieces = [piece for piece in self.pieces if piece.tune == tune]
         pieces = pieces or [piece for piece in self.pieces if not (piece.tune and tune)]
         present = [piece for piece in pieces if self.is_on_disk and is_file(piece.path)]
-        absent = [piece for piece in pieces if piece not in present]
+        absent = list(set(pieces) - set(present))
         name = fold(Path(file_name or path or "").name)
         tests: list[tuple[list[Piece], Callable[[Piece], bool]]] = [
             (present, lambda piece: path is not None and piece.path == path.resolve()),

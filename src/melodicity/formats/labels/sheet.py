@@ -23,6 +23,16 @@ _HEADINGS = {name: name for name in _COLUMNS} | {"hand": "staff"}
 _BARS_HEADING = r"^(bar|measure)s?(nos?|numbers?)?$"
 _REQUIRED = ("part", "role")
 _YES_OR_NO = dict.fromkeys(("yes", "true", "1"), True) | dict.fromkeys(("no", "false", "0", ""), False)
+# Passing over such a column would silently widen its labels, to the whole part or to every file.
+_NEAR_MISSES = {
+    "file": "files|filename|path",
+    "from": "(start|first|from)(bar|measure)?|bar(start|from)",
+    "to": "(end|last|to)(bar|measure)?|bar(end|to)",
+    "bars": "(bar|measure)s?range",
+    "beat": "beats",
+    "pitch": "pitches",
+    "onset": "onsets",
+}
 _TYPICAL = {"bars": r"\d{1,3} ?([-–]|to) ?\d{1,3}", "pitch": r"[a-g][#b♯♭]?\d"}
 
 
@@ -118,14 +128,11 @@ def _columns(headings: list[str], row: Row) -> list[str]:
             raise row.error(f"two columns are headed {name!r}")
         if name in _REQUIRED and name not in columns:
             raise row.error(f"no column is headed {name!r}")
-    for name, cell in zip(columns, headings, strict=True):
-        # Passing over "Start bar" would silently widen each label to its whole part.
-        if (
-            not name
-            and not {"bars", "from"} & set(columns)
-            and re.search(r"\b(bars?|measures?)\b", fold(cell).replace("_", " "))
-        ):
-            raise row.error(f"a column is headed {cell!r}; head it 'bars', 'from' or 'to'")
+    present = {*columns, *(("from", "to") if {"bars", "onset"} & set(columns) else ())}
+    for own in (cell for name, cell in zip(columns, headings, strict=True) if not name):
+        for name, pattern in _NEAR_MISSES.items():
+            if name not in present and re.fullmatch(pattern, _letters(own)):
+                raise row.error(f"a column is headed {own!r}; head it {name!r}, or by a name of your own")
     return columns
 
 
