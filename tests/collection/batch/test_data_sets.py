@@ -1,6 +1,7 @@
 """What a batch makes of each file: melodies, backings, columns, tables and the index."""
 
 import shutil
+from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -141,6 +142,13 @@ def test_labels_overrule_the_files_that_they_name_and_only_those_are_done_again(
     assert not redone(run_batch(["in", "packed.zip"], OUT, melodies=True, labels="labels.csv"))
 
 
+def test_labels_name_a_tune_by_its_number_and_the_first_by_its_book(here):
+    write_files(here, {"b.abc": book((5, b"CDEF"), (6, b"GFED"), (7, b"CEGc"))})
+    Path("labels.csv").write_text("file,part,role\nb.abc,1,bass\nb.abc#7,1,bass\n")
+    results = run_batch("b.abc", labels="labels.csv")
+    assert [result.has_tune for result in results.values()] == [False, True, False]
+
+
 def test_each_tune_of_a_book_gets_a_row(here):
     up, down = (3, b"CDEF"), (7, b"GFED")
     write_files(here / "in", {"one.abc": book(up), "two.abc": book(up, down), "twins.txt": book(up, up)})
@@ -156,6 +164,8 @@ def test_each_tune_of_a_book_gets_a_row(here):
     assert redone(run_batch("in", OUT, melodies=True)) == {"in/two.abc#1"}
     assert "in/two.abc#7" not in [row["path"] for row in summary(OUT)]
     assert set(run_batch(["in/two.abc#3"], "chosen")) == {"in/two.abc#3"}
+    run_batch("in/two.abc#1", "chosen")
+    assert len(summary(Path("chosen"))) == 2
 
 
 def test_the_index_follows_a_collection_that_grows_shrinks_and_changes(here):
@@ -173,6 +183,15 @@ def test_the_index_follows_a_collection_that_grows_shrinks_and_changes(here):
     (OUT / INDEX_FILE).unlink()
     assert not redone(run_batch("in", OUT, index=True))
     assert indexed() == after
+
+
+def test_an_interrupted_run_leaves_an_index_of_what_it_did(here):
+    write_files(here / "in", {"a.krn": duet(), "b.krn": LOW_TUNE})
+    with closing(melodicity.batch("in", OUT, method="skyline", index=True)) as results:
+        first = next(results)
+    assert set(indexed()) == {first.path}
+    run_batch("in", OUT)
+    assert len(indexed()) == 2
 
 
 def test_a_piece_is_read_back_by_its_path_from_anywhere(here, monkeypatch):

@@ -135,8 +135,8 @@ class Journal:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        self.execute("BEGIN")
         with self._database:
+            self.execute("BEGIN")
             yield
 
     def value(self, query: str, *values: Any) -> Any:

@@ -6,18 +6,20 @@ project has moved; and failing that, by its contents.
 
 # ruff: noqa: PTH116, PTH118, PTH120
 
+import logging
 import os
 import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 from melodicity.collection.batch.inputs import Inputs, Item, inode_of
 from melodicity.collection.batch.journal import Journal, item_of
 from melodicity.collection.batch.layout import moved_along
 from melodicity.collection.batch.music import checksum, read_music_file
 from melodicity.errors import InputError
+
+_log = logging.getLogger("melodicity")
 
 _DEEPEST_PLACE = 100  # folders; a hostile archive can name thousands
 _UNSAFE_IN_A_NAME = re.compile('[\x00-\x1f:*?"<>|\ud800-\udfff]')
@@ -58,8 +60,13 @@ def enter(journal: Journal, inputs: Inputs, home: str, progress: Callable[[int, 
     for found in journal.rows("found"):
         if row := _known_row(journal, found):
             _name(journal, row, found, base)
+    gone = set()
     for row in journal.rows("files", "is_listed AND NOT is_named"):
-        journal.update(row["id"], _fate_of_unnamed(journal, row, inputs.searched))
+        if path := _path_of_unnamed(journal, row, inputs.searched):
+            journal.update(row["id"], {"path": path})
+        else:
+            journal.update(row["id"], {"is_listed": False})
+            gone.add(row["id"])
     journal.execute(_SPARE)
     for columns in ("id", "size, is_listed, checksum", "place, size"):
         journal.execute(f'CREATE INDEX temp."spare by {columns}" ON spare ({columns})')
@@ -68,7 +75,10 @@ def enter(journal: Journal, inputs: Inputs, home: str, progress: Callable[[int, 
         for found in journal.rows("found", "row IS NULL"):
             if row := find_row(journal, found, base):
                 journal.execute("DELETE FROM spare WHERE id = ?", [row["id"]])
+                gone.discard(row["id"])
                 _name(journal, row, found, base)
+    if gone:
+        _log.info(f"Files that have gone, and so leave the summary: {len(gone):,}")
     journal.set_fact("home", os.fsencode(home))
     journal.set_fact("base", os.fsencode(base))
 
@@ -96,8 +106,9 @@ def _list(journal: Journal, inputs: Inputs, progress: Callable[[int, int | None]
     if not journal.value("SELECT 1 FROM found WHERE problem = ''") and not inputs.base:
         raise InputError(f"{first['path']}: {first['problem']}")  # a slip of the hand changes nothing
     # `find` and the shell's * sweep up earlier melodies with the songs. Named alone, they are meant.
-    if journal.value("SELECT 1 FROM found WHERE NOT is_output"):
-        journal.execute("DELETE FROM found WHERE is_output")
+    among_songs = "is_output AND EXISTS (SELECT 1 FROM found WHERE NOT is_output)"
+    if outputs := journal.execute(f"DELETE FROM found WHERE {among_songs}").rowcount:
+        _log.info(f"Files that are passed over, since a batch wrote them: {outputs:,}")
     journal.execute("CREATE INDEX temp.found_by_identity ON found (file, member, tune)")
     journal.execute(_NUMBER_NAMESAKES)
 
@@ -140,22 +151,22 @@ def _known_row(journal: Journal, found: sqlite3.Row) -> sqlite3.Row | None:
     return journal.execute(query, (found["file"], found["member"], found["tune"])).fetchone()
 
 
-def _fate_of_unnamed(journal: Journal, row: sqlite3.Row, searched: set[str]) -> dict[str, Any]:
-    """An earlier command's file stays in the summary, unless it is gone or this one would have met it."""
+def _path_of_unnamed(journal: Journal, row: sqlite3.Row, searched: set[str]) -> str | None:
+    """What the summary calls a file of an earlier command; None if it is no longer where that found it."""
     item = item_of(row)
     try:
         inode = inode_of(item.file, os.stat(item.file))
     except (OSError, ValueError):
-        return {"is_listed": False}
+        return None
     was_read = journal.value("SELECT 1 FROM found WHERE inode = ? AND NOT is_picked", os.fsencode(inode))
     if was_read or os.fsdecode(row["root"]) in searched or _is_within(item.file, searched):
-        return {"is_listed": False}
+        return None
     # Its path may start from another working directory, and would then mislead.
     within = (f"/{_text(item.member)}" if item.member else "") + (f"#{item.tune}" if item.tune else "")
     with suppress(OSError, ValueError):
         if os.path.samefile(item.path.removesuffix(within), item.file):  # noqa: PTH121
-            return {"is_listed": True}
-    return {"path": _text(item.file) + within}
+            return item.path
+    return _text(item.file) + within
 
 
 def _is_within(path: str, folders: set[str]) -> bool:

@@ -38,7 +38,7 @@ def plan(journal: Journal, folder: Folder | None, settings: Settings, labels: La
         journal.update(row["id"], {"wanted": " ".join(wanted)})
     labels.warn_of_unused()
     if outdated:
-        _log.info(f"Analysing again, for another method, model, option, label or release: {outdated:,} files")
+        _log.info(f"Files to analyse again, for another model, option, label or release: {outdated:,}")
 
 
 def show(journal: Journal, row: int, settings: Settings, is_sure: bool) -> None:

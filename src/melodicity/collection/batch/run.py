@@ -2,8 +2,9 @@
 
 import logging
 import os
+import sqlite3
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 from melodicity.collection.batch import matching, melodies, migration
 from melodicity.collection.batch.dispatch import outcomes
 from melodicity.collection.batch.folder import Folder, make_folder
+from melodicity.collection.batch.indexing import Indexer
 from melodicity.collection.batch.inputs import Inputs
 from melodicity.collection.batch.journal import Journal, item_of, open_journal
 from melodicity.collection.batch.labels import Labels
@@ -58,29 +60,45 @@ class _Run:
             settings = replace(settings, kinds=settings.kinds | {INDEX})
         self._settings = settings
         self._views = Views(folder, journal, settings.kinds) if folder else None
+        self._indexer = Indexer(folder.path, journal) if folder and INDEX in settings.kinds else None
 
     def results(self, workers: Workers) -> Iterator[BatchResult]:
-        journal, folder, views = self._journal, self._folder, self._views
+        journal = self._journal
         with journal.transaction():  # so that a refusal leaves all as it was
             self._prepare()
         journal.execute("PRAGMA wal_checkpoint")  # for those who read the journal during the run
         total = journal.value("SELECT count(*) FROM files WHERE is_named")
-        if folder and views:
-            migration.back_up_melodies(folder, journal)
-            views.update_index()
-        try:
+        with self._keeping_folder():
             for done, result in enumerate(chain(journal.reused(), self._fresh(workers)), 1):
                 self._request.progress(done, total)
                 yield result
-        except BaseException:
-            with suppress(OutputError):  # the first trouble is the one to report
-                if views:
+
+    @contextmanager
+    def _keeping_folder(self) -> Iterator[None]:
+        """However the run ends, the summary and the index show all that it has done."""
+        folder, views, indexer = self._folder, self._views, self._indexer
+        if not (folder and views):
+            yield
+            return
+        migration.back_up_melodies(folder, self._journal)
+        with closing(indexer) if indexer else nullcontext():
+            update_index = indexer.catch_up if indexer else lambda: None
+            update_index()
+            try:
+                yield
+            except BaseException:
+                with suppress(OutputError):  # the first trouble is the one to report
                     views.write_summary()
-                    views.update_index()
-            raise
-        if folder and views:
-            views.finish()
-            self._tidy(folder)
+                    if indexer:
+                        indexer.close()  # drops an entry that Ctrl-C cut in half
+                    update_index()
+                raise
+            views.write_summary()
+            views.write_tables()
+            update_index()
+        if indexer:
+            views.warn_of_gaps(INDEX, INDEX_FILE)
+        self._tidy(folder)
 
     def _prepare(self) -> None:
         request, journal, folder, settings = self._request, self._journal, self._folder, self._settings
@@ -112,19 +130,17 @@ class _Run:
         self._journal.execute("UPDATE files SET is_listed = 0 WHERE NOT is_named")
 
     def _fresh(self, workers: Workers) -> Iterator[BatchResult]:
-        jobs = (
-            Job(
-                row["id"],
-                item := item_of(row),
-                frozenset(row["wanted"].split()),
-                self._request.labels.of(item),
-            )
-            for row in self._journal.pending()
-        )
+        jobs = map(self._job, self._journal.pending())
         while_waiting = self._views.refresh_summary if self._views else lambda: None
         for job, outcome in outcomes(jobs, workers, while_waiting):
             self._store(job, outcome)
+            if self._indexer and INDEX in outcome.products:
+                self._indexer.add(job.row, job.item.path)
             yield self._journal.result(job.row)
+
+    def _job(self, row: sqlite3.Row) -> Job:
+        item = item_of(row)
+        return Job(row["id"], item, frozenset(row["wanted"].split()), self._request.labels.of(item))
 
     def _store(self, job: Job, outcome: Outcome) -> None:
         """The files first: if a kill comes before the journal has the answer, they are written again."""
@@ -145,7 +161,7 @@ class _Run:
         if self._request.prune:
             melodies.prune(folder, self._journal)
         if others := self._journal.value("SELECT count(*) FROM files WHERE is_listed AND NOT is_named"):
-            _log.info(f"Also in the summary, from earlier commands: {others:,} files; --prune removes them")
+            _log.info(f"Files of earlier commands in the summary: {others:,}; --prune removes them")
         if left_over := sum(1 for _ in melodies.left_over(self._journal)):
             _log.warning(
                 f"{folder.path} keeps melodies or backings that the summary no longer names ({left_over:,}); "

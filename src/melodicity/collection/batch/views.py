@@ -1,4 +1,4 @@
-"""The files that show all results at once, made from the journal: the summary, the tables and the index."""
+"""The files that show all results at once, made from the journal: the summary and the tables."""
 
 import hashlib
 import logging
@@ -6,17 +6,15 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import count
 from operator import attrgetter
 from pathlib import PurePath
 from typing import IO
 
 from melodicity.collection.batch.folder import Folder, InTheWay
 from melodicity.collection.batch.journal import BASIS, Journal
-from melodicity.collection.batch.layout import FORMAT_VERSION, INDEX, SUMMARY, TABLES
+from melodicity.collection.batch.layout import FORMAT_VERSION, SUMMARY, TABLES
 from melodicity.collection.batch.result import SUMMARY_COLUMNS
 from melodicity.collection.batch.tables import write_parquet
-from melodicity.collection.search.index import INDEX_FILE, IndexWriter
 from melodicity.files import csv_rows
 
 _log = logging.getLogger("melodicity")
@@ -24,7 +22,6 @@ _log = logging.getLogger("melodicity")
 _REFRESH_SHARE = 0.01  # of a run's time goes on showing its progress in the summary
 _LEAST_REFRESH_SECONDS = 1
 _MOST_STAND_INS = 9  # for a file that is in the way
-_ENTRIES_PER_COMMIT = 2000  # searches wait while the index has changes that are not committed
 
 
 class Views:
@@ -34,7 +31,7 @@ class Views:
 
     @property
     def names(self) -> list[str]:
-        """Of the files that this run replaces, but for the index, which guards itself."""
+        """Of the files that this run replaces."""
         return [SUMMARY, *(f"{table}.parquet" for table in TABLES if table in self._kinds)]
 
     def refresh_summary(self) -> None:
@@ -69,12 +66,13 @@ class Views:
             elif self._journal.fact(name) != table_signature(self._journal, table):
                 _log.warning(f"{self._folder.path / name} is of an earlier run; add --{table} to update it")
                 continue
-            self._warn_of_gaps(table, name)
+            self.warn_of_gaps(table, name)
 
     def _fill_table(self, table: str, file: IO[bytes]) -> None:
         write_parquet(table, self._journal.products(table, "path, data, layout"), file)
 
-    def _warn_of_gaps(self, kind: str, name: str) -> None:
+    def warn_of_gaps(self, kind: str, name: str) -> None:
+        """Say if the file `name` lacks some of the summary's files, or has them from an earlier analysis."""
         query = f"""
             SELECT count(*) FROM files LEFT JOIN products ON (row, kind) = (id, ?)
             WHERE is_listed AND status = 'ok' AND basis IS NOT {BASIS}"""
@@ -99,32 +97,6 @@ class Views:
         for stand_in in filter(self._folder.has, stand_ins):
             self._folder.remove(stand_in)
         return True
-
-    def update_index(self) -> None:
-        """Make the index hold the summary's files and no others. The journal has the entries, so a run that
-        is killed in the middle of this leaves nothing that the next cannot finish."""
-        if INDEX not in self._kinds:
-            return
-        with IndexWriter(self._folder.path) as index:
-            stamps, added = index.paths(), count(1)
-            for row, path, stamp in self._journal.products(INDEX, "id, path, basis || ' ' || options"):
-                if stamps.pop(path, None) != stamp:
-                    entry = self._journal.value(
-                        "SELECT data FROM products WHERE (row, kind) = (?, ?)", row, INDEX
-                    )
-                    index.add(path, entry, stamp)
-                    if next(added) % _ENTRIES_PER_COMMIT == 0:
-                        index.commit()
-            for path in stamps:
-                index.remove(path)
-            index.commit()
-
-    def finish(self) -> None:
-        self.write_summary()
-        self.update_index()
-        self.write_tables()
-        if INDEX in self._kinds:
-            self._warn_of_gaps(INDEX, INDEX_FILE)
 
 
 def table_signature(journal: Journal, table: str) -> str:

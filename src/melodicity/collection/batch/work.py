@@ -86,7 +86,7 @@ def work(job: Job, settings: Settings, finder: Method) -> Outcome:
 def _result(path: str, analysis: Analysis) -> BatchResult:
     score, main, confidence = analysis.score, analysis.main_part, analysis.confidence
     facts: dict[str, Any] = asdict(analysis.facts) | {"key": analysis.facts.key or ""}
-    no_tune = [] if analysis.has_tune else [analysis.verdict.lower()]
+    no_tune = [] if analysis.has_tune else ["no tune"]
     return BatchResult(
         path,
         "ok",
