@@ -53,6 +53,9 @@ def test_a_melody_follows_its_file_to_a_new_name_and_into_an_archive(here):
     shutil.rmtree("in/sub")
     run_batch("in", "out", melodies=True)
     assert files_in("out/melodies") == {"c.krn.mid", "packed.zip/a.krn.mid", "packed.zip/b.krn.mid"}
+    Path("in/c.krn").rename("in/C.krn")
+    run_batch("in", "out", melodies=True)
+    assert [path.name for path in Path("out/melodies").glob("*.mid")] == ["C.krn.mid"]
 
 
 @pytest.mark.parametrize("removed", ["nothing", ".journal.sqlite", "summary.csv"])

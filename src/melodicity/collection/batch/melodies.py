@@ -45,6 +45,8 @@ def save(folder: Folder, row: int, kind: str, place: str, data: bytes, suffix: s
     # The last serves where the disk refuses a name, such as one that is too long.
     name = f"{TREES[kind]}/~{row}{suffix}"
     for choice in mirrored_name(kind, place, suffix), mirrored_name(kind, place, suffix, f"~{row}"):
+        if choice != earlier and choice.casefold() == earlier.casefold():
+            folder.remove(earlier)  # beforehand, since on some disks the two names are one file
         if not folder.is_taken(choice, row):
             with suppress(OutputError):
                 folder.write(choice, lambda file: file.write(data), row)

@@ -73,9 +73,9 @@ def _follow_move(journal: Journal, row: int, item: Item) -> None:
     here = Path(item.path.removesuffix(f"/{item.member}"))
     with suppress(OSError, ValueError):
         size, before = here.stat().st_size, Path(item.file)
-        is_same_place = before.parts[-len(here.parts) :] == here.parts
+        is_same_place = not here.is_absolute() and before.parts[-len(here.parts) :] == here.parts
         if is_same_place and (not before.exists() or before.stat().st_size == size):
-            file = os.fsencode(here.parent.resolve() / here.name)
+            file = os.fsencode(here.absolute())
             journal.execute("UPDATE OR IGNORE files SET file = ? WHERE id = ?", (file, row))
 
 
