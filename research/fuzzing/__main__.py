@@ -18,21 +18,30 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["melodicity"]):
+    import melodicity.formats.abc
     import melodicity.formats.kern
+    import melodicity.formats.mei
     import melodicity.formats.midi
     import melodicity.formats.musicxml
     from melodicity.analysis import analyze
     from melodicity.errors import MelodicityError
     from melodicity.formats import loads
+    from melodicity.formats.labels import read_labels
     from melodicity.formats.labels.sheet import read_rows
     from melodicity.methods import METHODS
-    from melodicity.training.labels import read_labels
 
 from research.corpora import work_folder
 from research.fuzzing.mutation import mutate_text
 from research.fuzzing.soundness import check_soundness
 
-SUFFIXES = {"midi": ".mid", "musicxml": ".musicxml", "kern": ".krn", "labels": ".csv"}
+SUFFIXES = {
+    "midi": ".mid",
+    "musicxml": ".musicxml",
+    "kern": ".krn",
+    "mei": ".mei",
+    "abc": ".abc",
+    "labels": ".csv",
+}
 SLOW_SECONDS = 3
 _EXAMPLES = Path(str(files(melodicity) / "examples"))
 _SEEDS = Path(__file__).with_name("seeds")

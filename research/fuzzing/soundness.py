@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from melodicity.score import Score
+from melodicity.score import Score, unfold
 
 
 def check_soundness(score: Score) -> None:
@@ -23,6 +23,10 @@ def check_soundness(score: Score) -> None:
     assert np.all(np.abs(bars.key) <= 7)
     assert np.all(np.isfinite(notes.level) & np.isfinite(score.seconds[1]))
     assert all(lyric.onset >= 0 and lyric.part in (None, *range(len(score.parts))) for lyric in score.lyrics)
+    assert all(chord.onset >= 0 and str(chord) for chord in score.chords)
+    assert np.all(score.pedal.end > score.pedal.onset) and np.all(score.pedal.ring_until(notes) >= notes.end)
+    played, rows, _ = unfold(score)
+    assert np.array_equal(played.notes.pitch, notes.pitch[rows]) and np.all(np.isfinite(played.seconds[1]))
     assert tempo.onset[0] == 0 and np.all(np.diff(tempo.onset) >= 0) and np.all(tempo.qpm > 0)
     assert score.source is not None and len(np.unique(score.source.note)) == len(notes)
     assert np.all(score.source.place[:, 0] >= 0)

@@ -68,3 +68,34 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "lytk", None)
     with pytest.raises(MissingExtraError, match=r"reading ABC needs the 'abc' extra.*\[abc\]"):
         loads(b"X:1\nK:C\nCDEF|\n")
+
+
+def test_voices_under_a_brace_are_one_keyboard_unless_they_sing():
+    header, music = "%%score {(1 2) 3}\nK:C", "V:1\ne4|\n{}V:2\nc4|\nV:3\nC,4|"
+    assert rows(read(music.format(""), header), "part", "staff", "voice") == [(0, 1, 2), (0, 0, 1), (0, 0, 0)]
+    assert len(read(music.format("w:la\n"), header).parts) == 3
+
+
+def test_a_voice_that_enters_later_starts_there():
+    score = read("V:1\nC4|D4|\n%%score 1 2\nV:1\nE4|\nV:2\nG4|")
+    assert rows(score, "onset", "part") == [(0, 0), (4, 0), (8, 0), (8, 1)]
+
+
+def test_a_stray_rest_delays_nothing():
+    score = read("V:1\nc4|d4|\nV:2\nC4 z|D4|")
+    assert score.notes.onset.tolist() == [0, 0, 4, 4] and "bar 1: " in score.warnings[0]
+
+
+def test_directives_hold_for_their_voice_and_from_their_place():
+    score = read("V:1\nc4|\n%%MIDI program 40\nc4|\nV:2\n%%MIDI transpose -12\nC4|[I:MIDI transpose 0]C4|")
+    assert rows(score, "pitch", "program") == [(72, -1), (48, -1), (72, 40), (60, -1)]
+
+
+def test_chords_verses_and_pedal():
+    score = read('"Bbm7b5/E"!ped!C2 "^slow"D2!ped-up!|\nw:one\nw:two')
+    assert (list(map(str, score.chords)), score.pedal.end.tolist()) == (["B♭m7♭5/E"], [4])
+    assert [verse[0].text for verse in score.verses] == ["one", "two"]
+
+
+def test_a_blank_line_ends_the_tune_unless_music_follows():
+    assert len(read("C4|\n\nD4|\n\nA bad face\nE4|").notes) == 2

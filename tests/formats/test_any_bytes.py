@@ -50,10 +50,12 @@ def test_awkward_input_is_analysed(case, method):
     check_analysis(loads(AWKWARD[case]), method)
 
 
-@pytest.mark.parametrize("seed", ["elements.musicxml", "spines.krn", "messages.mid"])
-@settings(max_examples=150)
+@pytest.mark.parametrize("seed", sorted(path.name for path in SEEDS.iterdir() if path.suffix != ".csv"))
+@settings(max_examples=40)
 @given(st.lists(st.tuples(st.integers(0, 999), st.sampled_from(ODD)), max_size=3), st.sampled_from(METHODS))
 def test_a_file_with_odd_values_gives_a_score_or_an_error(seed, edits, method):
+    if seed.endswith(".abc"):
+        pytest.importorskip("lytk")
     pieces = re.split(rb"([0-9]+|\*[v^x]|[\x80-\xff].)", (SEEDS / seed).read_bytes())
     for at, value in edits:
         pieces[2 * (at % (len(pieces) // 2)) + 1] = value

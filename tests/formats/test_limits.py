@@ -70,6 +70,7 @@ PAST_A_LIMIT = {
     "mxl: notes": lambda: bomb(b"<note></note>", 16),
     "mxl: bars in all parts": lambda: bomb(b"<measure/>", 24),
     "mxl: XML elements": lambda: bomb(b"<a/>", 100),
+    "mxl: XML elements and attributes in one bar": lambda: bomb(b"<a/>", 20),
     "kern: quarter notes": lambda: kern("**kern; 4c; 1%62500000r; 4d"),
     "kern: spines": lambda: kern("  ".join(["**kern"] * (limits.MAX_PARTS + 1))),
     "kern: lines": lambda: kern("**kern") + b"\n" * limits.MAX_LINES,

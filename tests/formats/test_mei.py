@@ -3,7 +3,7 @@
 import pytest
 
 from melodicity import InputError
-from melodicity.formats import loads
+from melodicity.formats import limits, loads
 from melodicity.formats.verovio_process import Verovio
 from melodicity.score import Lyric
 from tests.formats.notation import bars, mei, names, rows
@@ -95,3 +95,38 @@ def test_a_faulty_file_is_refused_with_its_cause(data, cause):
 def test_a_library_that_hangs_costs_one_error():
     with Verovio(timeout=0) as verovio, pytest.raises(InputError, match="verovio took over 0 s"):
         verovio.call("getVersion")
+
+
+def test_signs_for_the_same_again_are_played():
+    first, second = staff(note("c4", 2) + note("d4", 2)), staff(note("e4") + "<beatRpt/><halfmRpt/>")
+    score = loads(mei(first, staff("<mRpt/>"), second, staff("<mRpt2/>"), staff("<mSpace/>")))
+    assert score.notes.pitch.tolist() == [60, 62] * 2 + [64] * 4 + [60, 62] + [64] * 4
+    assert score.bars.end == 20 and len(set(score.source.place[:, 0])) == len(score.notes)
+
+
+def test_copies_cannot_multiply_without_end(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_COPIED_ELEMENTS", 5000)
+    layers = "".join(
+        f'<beam xml:id="b{n + 1}">' + f'<beam copyof="#b{n}"/>' * 30 + "</beam>" for n in range(6)
+    )
+    with pytest.raises(InputError, match="too large"):
+        loads(mei(staff(f'<beam xml:id="b0">{note("c4")}</beam>{layers}')))
+
+
+def test_a_bar_with_no_number_takes_no_other():
+    whole, short = staff(note("c4", 1)), staff(note("c4"))
+    data = mei(short, whole, short, whole, whole)
+    for old, new in ((1, ""), (2, 'n="1"'), (3, ""), (4, 'n="2"'), (5, "")):
+        data = data.replace(f'<measure n="{old}"'.encode(), f"<measure {new} ".encode(), 1)
+    assert loads(data).bars.number == ("0", "1", "1a", "2", "3")
+
+
+def test_verses_chords_pedal_ossia_and_a_stray_rest():
+    verses = '<verse n="1"><syl>one</syl></verse><verse n="2"><syl>two</syl></verse>'
+    marks = '<harm staff="1" tstamp="3">G7</harm><pedal staff="1" tstamp="1" dir="down"/>'
+    music = staff(note("c5", 1, inside=verses), note("c4", 1) + '<rest dur="4"/>') + marks
+    ossia = f"<ossia>{staff(note('g5', 1)).replace('staff', 'oStaff')}{staff(note('d5', 1))}</ossia>"
+    score = loads(mei(music, ossia))
+    assert rows(score) == [(0, 4, 60), (0, 4, 72), (4, 4, 74)] and "bar 1: " in score.warnings[0]
+    assert [verse[0].text for verse in score.verses] == ["one", "two"]
+    assert (score.chords[0].onset, str(score.chords[0]), score.pedal.end.tolist()) == (2, "G7", [4])

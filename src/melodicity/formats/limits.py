@@ -12,6 +12,8 @@ MAX_XML_BYTES_AT_ONCE = 32 * 2**20
 MAX_XML_TREE_NODES = 8_000_000
 """Of a document that is held whole: MEI, and MusicXML that is coloured or engraved."""
 MAX_XML_ENTITIES = 10_000
+MAX_COPIED_ELEMENTS = 500_000
+"""Of MEI, in writing out copies and repeated bars."""
 MAX_TEXT_BYTES = 32 * 2**20
 MAX_LINES = 2_000_000
 """Both of a kern or ABC file."""

@@ -11,6 +11,7 @@ from melodicity.errors import InputError
 from melodicity.formats.child_process import Child
 
 _MOST_MEMORY = 2**31  # bytes: about 400,000 notes
+_TIMEMAP = {"includeMeasures": True, "includeRests": True, "useFractions": True}
 
 
 class Verovio:
@@ -31,9 +32,31 @@ class Verovio:
 
     def load(self, text: str, format: str, options: Mapping[str, Any]) -> None:
         """Read a document in one of verovio's input formats: "musicxml", "humdrum" or "mei"."""
-        self.call("setOptions", {**options, "inputFrom": format})
-        if not self.call("loadData", text):
-            raise InputError("verovio finds no score that it can read in it")
+        self._child.call(_load, text, format, options)
+
+
+def timemap_and_mei(mei: str, options: Mapping[str, Any], timeout: float) -> tuple[list[dict[str, Any]], str]:
+    """When each element of an MEI score falls, and the score as verovio understands it.
+
+    One process serves every file, since it takes longer to start than to read most of them.
+    """
+    return _shared_child().call(_timemap_and_mei, mei, options, timeout=timeout)
+
+
+@cache
+def _shared_child() -> Child:
+    return Child("verovio", memory=_MOST_MEMORY)
+
+
+def _timemap_and_mei(mei: str, options: Mapping[str, Any]) -> tuple[list[dict[str, Any]], str]:
+    _load(mei, "mei", options)
+    return _call_toolkit("renderToTimemap", _TIMEMAP), _call_toolkit("getMEI")
+
+
+def _load(text: str, format: str, options: Mapping[str, Any]) -> None:
+    _call_toolkit("setOptions", {**options, "inputFrom": format})
+    if not _call_toolkit("loadData", text):
+        raise InputError("verovio finds no score that it can read in it")
 
 
 @cache

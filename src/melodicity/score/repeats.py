@@ -1,5 +1,6 @@
 """The order in which a score's bars are played."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -48,7 +49,7 @@ def playing_order(score: Score) -> np.ndarray:
 
     if fits(order := list(score.expansion)):
         return np.array(order)
-    for most_passes in (most_bars, 2):
+    for most_passes in (math.inf, 2):
         if fits(order := _follow_signs(score.signs, count, most_passes, most_bars)):
             return np.array(order)
     return np.arange(count)
@@ -90,7 +91,7 @@ def _passages(signs: Mapping[int, BarSigns]) -> dict[int, _Passage]:
     return passages
 
 
-def _follow_signs(signs: Mapping[int, BarSigns], count: int, most_passes: int, most_bars: int) -> list[int]:
+def _follow_signs(signs: Mapping[int, BarSigns], count: int, most_passes: float, most_bars: int) -> list[int]:
     """Empty if the music goes on for too long."""
     passages = _passages(signs)
     starting = {passage.start: passage for passage in passages.values()}

@@ -13,7 +13,6 @@ _EVENTS = ("note", "chord", "rest", "space", "tabGrp")
 _REFERENCES = ("startid", "endid")
 _DEEPEST_COPY = 8  # copies within copies
 _LONGEST_PATTERN = 16  # bars
-_MOST_COPIED = 1_000_000  # elements
 
 
 def write_out(root: Element) -> None:
@@ -32,7 +31,7 @@ class _Copier:
     def copies(self, originals: list[Element]) -> list[Element]:
         """With ids of their own, to which their ties and slurs then point."""
         self.copied += sum(1 for original in originals for _ in original.iter())
-        limits.check_limit("elements in copies and repeated bars", self.copied, _MOST_COPIED)
+        limits.check_limit("elements in copies and repeated bars", self.copied, limits.MAX_COPIED_ELEMENTS)
         copies, suffix = [deepcopy(original) for original in originals], f"-copy-{next(self.serial)}"
         elements = [element for copy in copies for element in copy.iter("{*}*")]
         renamed = {f"#{element.get(ID)}" for element in elements if element.get(ID)}

@@ -6,11 +6,10 @@ from lxml import etree
 
 from melodicity.formats.mei.tuplets import state_ratios
 from melodicity.formats.notated.xml import Element, parse_xml
-from melodicity.formats.verovio_process import Verovio
+from melodicity.formats.verovio_process import timemap_and_mei
 
 _OPTIONS = {"breaks": "none", "expandNever": True, "mdivAll": True}
 _SECONDS, _SECONDS_PER_MEGABYTE = 30, 10
-_TIMEMAP = {"includeMeasures": True, "includeRests": True, "useFractions": True}
 
 
 @dataclass
@@ -47,10 +46,10 @@ def timing_of(root: Element) -> Timing:
     _drop_ossias(root)
     state_ratios(root)
     text = etree.tostring(root, encoding="unicode")
-    with Verovio(timeout=_SECONDS + _SECONDS_PER_MEGABYTE * len(text) / 2**20) as verovio:
-        verovio.load(text, "mei", _OPTIONS)
-        timemap = verovio.call("renderToTimemap", _TIMEMAP)
-        timing = Timing(parse_xml(verovio.call("getMEI").encode(errors="replace"), lean=True))
+    timemap, understood = timemap_and_mei(
+        text, _OPTIONS, _SECONDS + _SECONDS_PER_MEGABYTE * len(text) / 2**20
+    )
+    timing = Timing(parse_xml(understood.encode(errors="replace"), lean=True))
     for event in timemap:
         numerator, denominator = event["qfrac"]
         time = max(numerator / (denominator or 1), 0.0)
