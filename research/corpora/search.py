@@ -12,6 +12,14 @@ from melodicity.collection.search.lines import Line, ticks
 from research.corpora import corpus_folder
 
 OPENING_NOTES = 16
+OTHER_SONGS = frozenset(
+    {
+        "midi/John Elton/Believe.1.mid",  # the query is Cher's song
+        "midi/Sister Hazel/All For You.mid",  # the query is Janet Jackson's
+        "midi/Three Dog Night/Joy to the World.1.mid",  # the file holds the carol
+    }
+)
+"""Answers that were matched by title, and hold another song of that name."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,7 @@ class KnownQuery:
     source: str = ""
     """The piece that the tune was copied from, which counts as neither right nor wrong."""
     ignored: frozenset[str] = frozenset()
+    """Other pieces that count as neither."""
 
     def opening(self) -> "KnownQuery":
         return replace(self, line=self.line[:OPENING_NOTES])

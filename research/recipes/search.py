@@ -11,7 +11,7 @@ No held-out query, family or song is seen.
 
 import argparse
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
 from itertools import product
 from pathlib import Path
@@ -62,7 +62,7 @@ def main() -> None:
     options = parser.parse_args()
     rng = np.random.default_rng(0)
     with IndexReader(options.folder / "lakh") as lakh, IndexReader(options.folder / "folk") as folk:
-        examples = [*_examples(lakh, _song_queries(lakh, rng)), *_examples(folk, _folk_queries(folk))]
+        examples = [*_examples(lakh, _song_queries(lakh, rng)), *_examples(folk, _folk_queries())]
     print(f"{len(examples)} queries", flush=True)
     fitted = []
     for weights in shipped_weights():
@@ -95,13 +95,13 @@ def _from_other_arrangements(index: IndexReader, rng: np.random.Generator) -> It
             yield KnownQuery(tune[rng.choice(rests) + 1 :][:60], answers, source)
 
 
-def _folk_queries(index: IndexReader) -> Iterator[KnownQuery]:
+def _folk_queries() -> Iterator[KnownQuery]:
     held_out = {query.source for query in corpus.families(held_out=True)}
     for query in corpus.families(held_out=False):
         yield replace(query, ignored=frozenset(held_out))
 
 
-def _examples(index: IndexReader, queries: list[KnownQuery] | Iterator[KnownQuery]) -> Iterator[Example]:
+def _examples(index: IndexReader, queries: Iterable[KnownQuery]) -> Iterator[Example]:
     """For each query, the best places in the right pieces and in their strongest rivals."""
     names = {piece: corpus.name_of(path) for piece, path in index.paths().items()}
     for query in queries:

@@ -135,6 +135,6 @@ def _aligned(passages: list[Matches], lines: list[Line]) -> tuple[Line, Line]:
 
 
 def _joined(parts: list[Line]) -> Line:
-    return Line(
-        *(np.concatenate([getattr(part, name) for part in parts]) for name in ("tick", "pitch", "row"))
-    )
+    columns = zip(*((part.tick, part.pitch, part.row) for part in parts), strict=True)
+    tick, pitch, row = map(np.concatenate, columns)
+    return Line(tick, pitch, row)

@@ -1,4 +1,8 @@
-"""The files of a collection that are the same piece: `pairs` proposes, and `grouping` decides."""
+"""The files of a collection that are the same piece.
+
+`pairs` proposes which to compare. `grouping` joins files into `groups` by their fingerprints, and then by
+their `tunes`.
+"""
 
 from melodicity.collection.duplicates.grouping import Duplicate, duplicates
 

@@ -62,10 +62,14 @@ class Aligner:
         best = np.max([self._closed(note, total).max(axis=0) for note, total, _ in self._rows(False)], axis=0)
         return best + self._base
 
-    def chains(self) -> list[Chain]:
-        """The best alignment in each window. It takes more time and room than `evidence`."""
+    def chains(self, preference: np.ndarray | float = 0) -> list[Chain]:
+        """The best alignment in each window. It takes more time and room than `evidence`.
+
+        `preference` is added to the total of a chain that ends on each note of the windows.
+        """
         notes, totals, arrivals = zip(*self._rows(True), strict=True)
         closed = np.array([self._closed(note, total) for note, total in zip(notes, totals, strict=True)])
+        closed += preference
         total, arrival = np.array(totals), np.array(arrivals)
         return [_trace(closed[..., at], total[..., at], arrival[..., at]) for at in range(total.shape[2])]
 

@@ -16,8 +16,10 @@ _POSTINGS_PER_PIECE = 2
 def candidate_lines(index: IndexReader, terms: np.ndarray, most: int) -> np.ndarray:
     """The ids of up to `most` lines, the likeliest first."""
     postings = index.postings(_affordable(index, terms))
-    rarity = np.log1p(index.size * MAX_LINES / np.maximum(postings.count, 1))
-    weight = np.bincount(postings.line, np.repeat(rarity, postings.count) / postings.notes**_LENGTH_EXPONENT)
+    rarity = np.log1p(index.size * MAX_LINES / np.maximum(postings.holders, 1))
+    weight = np.bincount(
+        postings.line, np.repeat(rarity, postings.holders) / postings.notes**_LENGTH_EXPONENT
+    )
     found = np.flatnonzero(weight)
     if len(found) > most:
         found = found[np.argpartition(-weight[found], most)[:most]]

@@ -9,6 +9,7 @@ import numpy as np
 
 from melodicity.collection.search.lines import Line, searched_lines, ticks
 from melodicity.collection.search.sketches import fingerprints
+from melodicity.score import Bars
 
 if TYPE_CHECKING:
     from melodicity.analysis import Analysis
@@ -19,14 +20,17 @@ _BARS, _FINGERPRINTS, _FIRST_LINE = range(3)
 
 def entry_of(analysis: "Analysis") -> bytes:
     """The piece's bars, its fingerprints, and the lines in which tunes are looked for."""
-    bars = analysis.score.bars
+    return pack_entry(analysis.score.bars, fingerprints(analysis.score.notes), searched_lines(analysis))
+
+
+def pack_entry(bars: Bars, sketches: np.ndarray, lines: list[Line]) -> bytes:
     is_counted = bars.number == tuple(map(str, range(1, len(bars) + 1)))
     gaps = np.diff(ticks(bars.onset), prepend=0).tolist()
     bar_table = {"gaps": gaps, "numbers": None if is_counted else bars.number}
     sections = [
         zlib.compress(json.dumps(bar_table).encode()),
-        fingerprints(analysis.score.notes).astype("<u2").tobytes(),
-        *map(_pack_line, searched_lines(analysis)),
+        sketches.astype("<u2").tobytes(),
+        *map(_pack_line, lines),
     ]
     return struct.pack(f"<B{len(sections)}I", len(sections), *map(len, sections)) + b"".join(sections)
 

@@ -1,6 +1,8 @@
 """The index file: each piece's entry, and SQLite's full-text index (FTS5) of the n-grams of its lines."""
 
 import sqlite3
+import struct
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -17,10 +19,11 @@ from melodicity.files import StrPath
 
 INDEX_FILE = "index.sqlite"
 INDEX_VERSION = 1
-_SIZE_CLASSES = 8
-_SMALLEST_SIZE = 16
+_SIZE_CLASSES, _SMALLEST_SIZE = 8, 16
+"""The id of a line ends in its size class: up to 16 notes, up to 32, and so on."""
 _APPLICATION_ID = 0x4D454C4F  # "MELO": tells our file from another database of the same name
 _LOCK_WAIT_SECONDS = 30
+_DAMAGED = "the index is damaged; delete it and run `batch --index` again"
 
 _SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
@@ -58,8 +61,11 @@ class _Database:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self.close()
+        # SQLite does not check what it stores, so damage to an entry shows only when that is unpacked.
+        if isinstance(error, zlib.error | struct.error):
+            raise self._error(f"{self._file}: {_DAMAGED}") from error
 
     def close(self) -> None:
         """Changes that were not committed are dropped."""
@@ -80,8 +86,7 @@ class _Database:
             yield
         except sqlite3.Error as error:
             damaged = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT"))
-            problem = "the index is damaged; delete it and run `batch --index` again" if damaged else error
-            raise self._error(f"{self._file}: {problem}") from error
+            raise self._error(f"{self._file}: {_DAMAGED if damaged else error}") from error
 
 
 class IndexWriter(_Database):
@@ -96,13 +101,6 @@ class IndexWriter(_Database):
         """The stamp of each piece, by its path."""
         with self._explained():
             return dict(self._database.execute("SELECT path, stamp FROM pieces"))
-
-    def get(self, path: str) -> bytes | None:
-        """The entry that was added under `path`."""
-        query = "SELECT entry FROM pieces JOIN entries USING (id) WHERE path = ?"
-        with self._explained():
-            found = self._database.execute(query, (path,)).fetchone()
-        return found and found[0]
 
     def add(self, path: str, entry: bytes, stamp: str = "") -> None:
         """Enter a piece, in place of any other at `path`. `stamp` says what the entry was made from."""
@@ -150,7 +148,7 @@ class Postings(NamedTuple):
     """The piece's id times `MAX_LINES`, plus the line's number within the piece."""
     notes: np.ndarray
     """Roughly how long the line is. It is part of the stored id, so that ranking needs no look-up."""
-    count: np.ndarray
+    holders: np.ndarray
     """(n-grams,) how many lines each has."""
 
 

@@ -17,6 +17,8 @@ _PASSAGE_NOTES = 48
 _REPEAT_INTERVALS = 12
 """A run of this many intervals that came before is a repeat, and adds nothing to a long query."""
 _MOST_PLACES = 1500
+_NOTES_PER_LOG_ODDS, _MOST_NEARNESS = 5, 6.0
+"""How a place is preferred for lying where it is expected. It outweighs starting and ending with the line."""
 _OTHER_RHYTHM_LOG_ODDS = -3.0
 """That a tune is wanted in a rhythm unlike the query's: about 1 in 20."""
 
@@ -42,6 +44,7 @@ class Matches:
     best_place: np.ndarray
     by_rhythm: np.ndarray
     """(places,) whether pitch and rhythm gave more evidence than pitch alone."""
+    near: int | None
 
     def pairs(self, lines: np.ndarray) -> list[Pairs]:
         found = {}
@@ -49,27 +52,35 @@ class Matches:
             chosen = lines[self.by_rhythm[self.best_place[lines]] == weights.rhythm]
             if len(chosen):
                 windows = Windows(self.pool, self.places.take(self.best_place[chosen]), len(self.query))
-                for at, chain in enumerate(Aligner(self.query, windows, weights).chains()):
-                    line_note = windows.note[chain.window_note, at] - self.pool.start[chosen[at]]
+                in_line = windows.note - self.pool.start[chosen]
+                preference = _nearness(in_line - len(self.query) + 1, self.near)
+                for at, chain in enumerate(Aligner(self.query, windows, weights).chains(preference)):
+                    line_note = in_line[chain.window_note, at]
                     transposition = int(windows.places.transposition[at] + 5) % 12 - 5
                     found[chosen[at]] = Pairs(chain.query_note, line_note, transposition)
         return [found[line] for line in lines]
 
 
 def match(
-    query: Line, pool: Pool, *, cells: int, lines_at_least: int = 0, near: int = 0, any_rhythm: bool = True
+    query: Line,
+    pool: Pool,
+    *,
+    cells: int,
+    lines_at_least: int = 0,
+    near: int | None = None,
+    any_rhythm: bool = True,
 ) -> Matches:
     """Align `query` wherever it may lie.
 
     `cells` bounds the time: so many pairs of notes are tried, and a place in at least `lines_at_least` lines.
-    Of places that are equally good, as a song's verses are, a line gives the one nearest to its note `near`.
+    Of places that are about as good, as a song's verses are, a line gives the first, or that `near` a note.
     With `any_rhythm`, a query that has a rhythm is also tried by its pitches alone.
     """
     most = min(cells // (len(query) * window_size(len(query))), _MOST_PLACES)
     places = likely_places(query, pool, most, lines_at_least=lines_at_least)
     evidence, best_place = np.full(len(pool.start), -np.inf), np.zeros(len(pool.start), int)
     if not len(places.line):
-        return Matches(query, pool, places, evidence, best_place, np.zeros(0, bool))
+        return Matches(query, pool, places, evidence, best_place, np.zeros(0, bool), near)
 
     windows = Windows(pool, places, len(query))
     pitch_weights, rhythm_weights = shipped_weights()
@@ -81,11 +92,17 @@ def match(
         with_rhythm = Aligner(query, windows, rhythm_weights).evidence()
     of_place, by_rhythm = np.logaddexp(by_pitch, with_rhythm), with_rhythm > by_pitch
 
-    distance = np.abs(places.start - pool.start[places.line] - near)
-    order = np.lexsort((distance, -of_place.round(1), places.line))
+    np.maximum.at(evidence, places.line, of_place)
+
+    merit = of_place.round(1) + _nearness(places.start - pool.start[places.line], near)
+    order = np.lexsort((places.start, -merit, places.line))
     best = order[np.unique(places.line[order], return_index=True)[1]]
-    evidence[places.line[best]], best_place[places.line[best]] = of_place[best], best
-    return Matches(query, pool, places, evidence, best_place, by_rhythm)
+    best_place[places.line[best]] = best
+    return Matches(query, pool, places, evidence, best_place, by_rhythm, near)
+
+
+def _nearness(note: np.ndarray, near: int | None) -> np.ndarray | float:
+    return 0 if near is None else -np.minimum(np.abs(note - near) / _NOTES_PER_LOG_ODDS, _MOST_NEARNESS)
 
 
 def passages(query: Line, most: int | None = None) -> list[slice]:
@@ -93,7 +110,7 @@ def passages(query: Line, most: int | None = None) -> list[slice]:
     if len(query) <= LONGEST_WHOLE:
         return [slice(0, len(query))]
     is_new = ~echoes(query, _REPEAT_INTERVALS)
-    found, start = [], 0
+    found, start = list[slice](), 0
     while start <= len(query) - MIN_NOTES:
         if is_new[start : start + _PASSAGE_NOTES].sum() >= _PASSAGE_NOTES // 2 or not found:
             found.append(slice(start, start + _PASSAGE_NOTES))

@@ -9,7 +9,7 @@ import numpy as np
 from melodicity.collection.search.lines import Line
 
 RHYTHM_CLASSES = 5
-_RHYTHM_EDGES = 2.0 ** np.array([-1.3, -0.3, 0.3, 1.3])
+_RHYTHM_EDGES = 2.0 ** np.array([-1.3, -0.3, 0.3, 1.3], np.float32)
 """Ratios of a length to the one before. They lie between the written ones, to allow for a player's timing."""
 _KINDS = 8
 
@@ -50,7 +50,7 @@ def distinct(numbers: np.ndarray) -> np.ndarray:
 def rhythm_of(tick: np.ndarray) -> np.ndarray:
     """For each note but the last two, if the next is much shorter (0), as long (2) or much longer (4)."""
     gap = np.diff(tick).astype(np.float32)
-    return sum((gap[1:] > np.float32(edge) * gap[:-1] for edge in _RHYTHM_EDGES), np.int16(0))
+    return (gap[1:] > _RHYTHM_EDGES[:, None] * gap[:-1]).sum(axis=0, dtype=np.int16)
 
 
 def intervals_of(pitch: np.ndarray) -> np.ndarray:

@@ -31,7 +31,7 @@ def query_line(query: Query, bars: str | range | None = None) -> Line:
     """The tune of `query`, or of some of its bars."""
     if bars is None:
         return lines_of(query, with_others=False)[0]
-    if _is_typed(query):
+    if isinstance(query, Line) or _is_typed(query):
         raise UsageError("typed notes have no bars to choose from")
     analysis = _analysed(query)
     score = analysis.score
@@ -41,10 +41,9 @@ def query_line(query: Query, bars: str | range | None = None) -> Line:
 
 def lines_of(query: Query, *, with_others: bool) -> list[Line]:
     """The tune of `query`, and if wanted its other lines, as an index would keep them."""
-    if _is_typed(query):
-        return [
-            _checked(query if isinstance(query, Line) else parse_notes(str(query)), "the query", UsageError)
-        ]
+    if isinstance(query, Line) or _is_typed(query):
+        line = query if isinstance(query, Line) else parse_notes(str(query))
+        return [_checked(line, "the query", UsageError)]
     from melodicity.analysis import Analysis
     from melodicity.formats import as_score
 
@@ -60,10 +59,10 @@ def lines_of(query: Query, *, with_others: bool) -> list[Line]:
 
 
 def _is_typed(query: Query) -> bool:
-    return isinstance(query, Line) or (isinstance(query, str) and not names_a_file(query))
+    return isinstance(query, str) and not names_a_file(query)
 
 
-def _analysed(query: Query) -> "Analysis":
+def _analysed(query: "Music | Analysis") -> "Analysis":
     from melodicity.analysis import Analysis, analyze
 
     return query if isinstance(query, Analysis) else analyze(query)

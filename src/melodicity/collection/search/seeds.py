@@ -36,7 +36,7 @@ class Runs(NamedTuple):
     """The note at which each starts."""
     last: np.ndarray
     code: np.ndarray
-    count: np.ndarray
+    occurrences: np.ndarray
     """(codes,) how often each occurs."""
 
 
@@ -126,21 +126,23 @@ def likely_places(query: Line, pool: Pool, most: int, *, lines_at_least: int = 0
 
 def _weights(own: Runs, pooled: Runs) -> np.ndarray:
     """A run that is common in the pool, or that the query repeats, says less."""
-    return np.log(2 + len(pooled.code) / (pooled.count[own.code] + 1)) / np.sqrt(own.count[own.code])
+    return np.log(2 + len(pooled.code) / (pooled.occurrences[own.code] + 1)) / np.sqrt(
+        own.occurrences[own.code]
+    )
 
 
 def _seeds(of_query: list[Runs], of_pool: list[Runs], line_of_note: np.ndarray) -> _Seeds:
     kinds, earlier_runs = [], 0
     for own, pooled in zip(of_query, of_pool, strict=True):
-        shared = np.flatnonzero((own.count > 0)[pooled.code])
+        shared = np.flatnonzero((own.occurrences > 0)[pooled.code])
         # A run that would give more than its share of seeds is sought only in the first, likeliest lines.
-        quota = _MOST_SEEDS / max(np.count_nonzero(own.count), 1)
-        reach = len(pooled.code) * quota / np.maximum(own.count * pooled.count, 1)
+        quota = _MOST_SEEDS / max(int(np.count_nonzero(own.occurrences)), 1)
+        reach = len(pooled.code) * quota / np.maximum(own.occurrences * pooled.occurrences, 1)
         shared = shared[shared < reach[pooled.code[shared]]]
         shared = shared[line_of_note[pooled.first[shared]] == line_of_note[pooled.last[shared]]]
 
-        times = own.count[pooled.code[shared]]
-        first_of_code = (np.cumsum(own.count) - own.count)[pooled.code[shared]]
+        times = own.occurrences[pooled.code[shared]]
+        first_of_code = (np.cumsum(own.occurrences) - own.occurrences)[pooled.code[shared]]
         run = np.argsort(own.code)[np.repeat(first_of_code, times) + positions_in_runs(times)]
         pool_run = np.repeat(shared, times)
         kinds.append((run + earlier_runs, pooled.first[pool_run], pooled.last[pool_run]))

@@ -13,6 +13,9 @@ MOST_STEP = 3
 """From one pair of notes to the next, an alignment moves on by at most this many notes, or else jumps."""
 _RECENT_NOTES = 6
 _ECHO_INTERVALS = 4
+_LONGEST_FIGURE = 8
+_OSTINATO_SHARE = 0.1
+"""What a note of an ostinato counts for: a figure that goes round once goes round again in any piece."""
 EDGE_NOTES = 3
 """An upbeat or a closing turn more or less: this near its edge, a tune still starts or ends."""
 _OUTSIDE = -1
@@ -39,7 +42,16 @@ def note_traits(query: Line, *, rhythm: bool) -> np.ndarray:
     fresh = (earlier != pitch[:, None]).all(axis=1)
     stepwise = np.isin(interval, (1, 2, 10, 11))
     columns = np.ones(count), interval == 0, stepwise, returning, fresh, echoes(query), long, even
-    return np.array(columns, np.float32).T
+    return (np.array(columns) * np.where(_in_ostinato(pitch), _OSTINATO_SHARE, 1)).T
+
+
+def _in_ostinato(pitch: np.ndarray) -> np.ndarray:
+    """Whether each note belongs to the third or a later round of a short figure, such as a trill."""
+    found, note = np.zeros(len(pitch), bool), np.arange(len(pitch))
+    for period in range(2, _LONGEST_FIGURE + 1):
+        repeats = np.append(np.zeros(period, bool), pitch[period:] == pitch[:-period])[: len(pitch)]
+        found |= note - np.maximum.accumulate(np.where(repeats, 0, note)) > max(period, _RECENT_NOTES)
+    return found
 
 
 def echoes(line: Line, intervals: int = _ECHO_INTERVALS) -> np.ndarray:

@@ -22,9 +22,9 @@ _NAMED_LENGTHS = {"w": 4, "h": 2, "q": 1, "e": 0.5, "s": 0.25}
 _LONGEST_QUARTERS = 64
 _MIDDLE_C = 60
 
-_SEPARATORS = re.compile(r"[\s,;|>→\[\]\"]+|(?<!\S)[-–—]+(?!\S)|(?<=\S)[-–—](?=[^\W\d])")
+_SEPARATORS = re.compile(r"[\s,;|>→\[\]\"'‘’“”]+|(?<!\S)[-–—]+(?!\S)|(?<=\S)[-–—](?=[^\W\d])")
 _AFTER_NAME = r"""
-    (?P<alteration> [\#♯x𝄪♭𝄫♮] {1,2} | FLAT {1,2} )? (?P<octave> \d )? '*
+    (?P<alteration> [\#♯x𝄪♭𝄫♮] {1,2} | FLAT {1,2} )? (?P<octave> \d )?
     (?: [:*=(] (?P<quarters> \d+ / [1-9]\d* | \d* \. \d+ | \d+ ) \)?
       | / (?P<value> [1-9]\d* )
       | [:/]? (?P<named> (?<=[:/]) [whqes] | (?<=\d) [whq] | (?<=\d) [es] (?=\.*$) ) )?
@@ -61,23 +61,25 @@ def parse_notes(text: str) -> Line:
 
 
 def _words(text: str) -> list[str]:
-    text = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+    text = "".join(char for char in unicodedata.normalize("NFKD", text) if unicodedata.category(char) != "Mn")
     for word, sign in (("sharp|diese|diesis", "♯"), ("flat|bemolle|bemol", "♭"), ("natural", "♮")):
         text = re.sub(rf"[\s-]?(?:{word})", sign, text, flags=re.IGNORECASE)
+    text = re.sub(r"(:\d+),(?=\d)", r"\1.", text)  # a decimal comma
     return _SEPARATORS.sub(" ", text).split()
 
 
 def _spelling(words: list[str]) -> re.Pattern[str]:
-    """The pattern that reads most words as one note each, unless letters are run together."""
-    if any(
-        re.fullmatch(r"(?:[a-g][#♯♭]?){3,}", word, re.I) and not _LETTER.fullmatch(word) for word in words
-    ):
-        return _JOINED_LETTER
-    return max(
-        _LETTER,
-        _SYLLABLE,
-        key=lambda pattern: sum(bool(pattern.match(word)) + bool(pattern.fullmatch(word)) for word in words),
-    )
+    """Whether the notes are letters, letters that are run together, or syllables."""
+
+    def fit(pattern: re.Pattern[str]) -> tuple[int, int]:
+        found = [note for word in words for note in pattern.findall(word)]
+        return -sum(len(pattern.sub("", word)) for word in words), -len(found)
+
+    # The one that leaves least unread; then the one that needs fewer notes, so that fa is not F and A.
+    if max(_LETTER, _SYLLABLE, key=fit) is _SYLLABLE:
+        return _SYLLABLE
+    joined = (re.fullmatch(r"(?:[a-g][#♯♭]?){3,}", word, re.IGNORECASE) for word in words)
+    return _JOINED_LETTER if any(word and not _LETTER.fullmatch(word[0]) for word in joined) else _LETTER
 
 
 def _split(word: str, pattern: re.Pattern[str]) -> list[re.Match[str]]:

@@ -63,9 +63,7 @@ class Weights:
 @cache
 def shipped_weights() -> tuple[Weights, ...]:
     """Those for pitch alone, and those for pitch and rhythm."""
-    return tuple(
-        Weights(
-            **{name: np.array(value) if isinstance(value, list) else value for name, value in row.items()}
-        )
-        for row in json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-    )
+    rows = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+    for row in rows:
+        row.update({name: np.array(value) for name, value in row.items() if isinstance(value, list)})
+    return tuple(Weights(**row) for row in rows)
