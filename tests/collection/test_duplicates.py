@@ -46,14 +46,15 @@ def test_copies_are_told_from_arrangements(tmp_path):
     assert rows(tmp_path, include_unique=True)["other 7"] == (7, 1, "unique")
 
 
-def test_a_medley_does_not_join_its_songs(tmp_path):
+def test_a_medley_does_not_link_its_songs(tmp_path):
     lengths = np.concatenate([np.diff(tune(seed, 300)[0][:61]) for seed in range(1, 6)])
     pitch = np.concatenate([tune(seed, 300)[1][:60] for seed in range(1, 6)])
     scores = {
         "medley": piece((np.cumsum(lengths) - lengths, pitch)),
         **{f"{n}": song(n) for n in range(1, 6)},
     }
-    assert rows(write_index(tmp_path, scores)) == {}
+    found = rows(write_index(tmp_path, scores), include_unique=True)
+    assert len({found[f"{n}"][0] for n in range(1, 6)}) == 5
 
 
 def test_a_much_copied_tune_still_meets_its_variant(tmp_path):
