@@ -107,7 +107,7 @@ def test_a_part_is_made_the_tune_and_colours_and_sound_follow_through_undo_redo_
     page.wait_for_selector("#score .note")
     before = drawn_as(page, "melody")
     page.get_by_label("Make Bass the tune").click()
-    told(page, "Bass is now the tune")
+    told(page, "Made Bass the tune")
     assert before != drawn_as(page, "melody") <= rows_of(HYMN, 3)
     page.evaluate(EAVESDROP)
     press(page, "2 Space Space")
@@ -135,13 +135,13 @@ def test_dragged_bars_and_notes_are_corrected_saved_and_opened_again(open_app):
     left, top, right, bottom = box_of(page, ".plot")
     drag(*[(left + (right - left) * (bar + 0.5) / 20, top + (bottom - top) * 3.5 / 4) for bar in (2, 1)])
     page.get_by_text("Apply").click()
-    told(page, "Violoncello is now the tune in bars 2 to 3")
+    told(page, "Made Violoncello the tune in bars 2 to 3")
 
     press(page, "0")
     first, second = (box_of(page, f'[data-note="{row}"] use') for row in sorted(rows_of(QUARTET, 2))[:2])
     drag((first[0] - 2, (first[1] + first[3]) / 2 - 4), (second[2], (second[1] + second[3]) / 2 + 4))
     page.get_by_role("button", name="effect").click()
-    told(page, "2 notes are now effect")
+    told(page, "Made 2 notes effect")
     assert drawn_as(page, "effect") == set(sorted(rows_of(QUARTET, 2))[:2])
 
     roles = page.evaluate("app.open.page.piece.answer.role")
@@ -167,11 +167,11 @@ def test_the_keyboard_alone_opens_corrects_and_downloads(open_app):
     page.wait_for_selector("#score .note")
     tab_to(page, "[name=row]")
     press(page, "ArrowDown Tab Tab Tab Home ArrowDown Tab Enter")
-    told(page, "Alto is now the tune in bars 0 to 1")
+    told(page, "Made Alto the tune in bars 0 to 1")
     press(page, ". Shift+ArrowRight c")
-    told(page, "2 notes are now countermelody")
+    told(page, "Made 2 notes countermelody")
     press(page, "Control+z")
-    told(page, "Undone: 2 notes")
+    told(page, "Undone: Made 2 notes")
 
     tab_to(page, "#download")
     press(page, "Enter")
@@ -195,7 +195,7 @@ def test_a_phone_corrects_by_touch_and_downloads(open_app):
     page.get_by_label("Choose several").check()
     notes.nth(1).tap()
     page.get_by_role("button", name="interlude").tap()
-    told(page, "2 notes are now interlude")
+    told(page, "Made 2 notes interlude")
     page.tap("#download")
     assert downloaded(page, page.get_by_label("Download the backing").tap)[0] == "song - backing.mid"
 

@@ -185,8 +185,11 @@ def test_a_record_of_the_first_format_opens_and_one_of_a_later_format_is_left_al
     record = store / f"{(piece := add(server, HYMN))}.json"
     shutil.copy(Path(__file__).with_name("record-1.json"), record)
     view = server.get(f"/api/pieces/{piece}").json()
-    assert (view["verdict"], view["history"]["count"]) == ("Main part: Alto", 3)
+    assert view["verdict"].startswith("Main part: Alto") and view["history"]["count"] == 3
     assert roles_in(server, piece)[0] == "effect" and view["history"]["redo"]
+
+    record.write_text(record.read_text().replace("Alto", "Tuba"))
+    assert "no longer fit" in server.get(f"/api/pieces/{piece}").json()["markup"]
 
     record.write_text(later := json.dumps({"version": 2}))
     assert (

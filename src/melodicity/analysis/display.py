@@ -124,7 +124,7 @@ def bar_map(answer: Answer) -> str:
     score = answer.score
     rows, names, roles = levels.hand_rows(score), shown_names(score), answer.bar_roles
     if len(rows) > len(names):
-        names, roles = levels.hand_roles(score, answer.note_roles)
+        names, roles = ["Right hand", "Left hand"], levels.hand_roles(score, answer.note_roles)[1]
     muted, labels = muted_parts(score), []
     for (part, hand), name in zip(rows, map(text, names), strict=True):
         staff = "" if hand is None else f' data-staff="{hand}"'

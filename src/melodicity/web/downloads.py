@@ -94,11 +94,9 @@ def _written(
 ) -> tuple[str, bytes]:
     """The end of an output's name, and its content."""
     options, suffix = order.options, order.suffixes[output]
-    possible = {"rest": rest_suffixes(analysis), "roles": annotation_suffixes(analysis)}.get(
-        output, _SUFFIXES
-    )
-    if suffix.replace(".mxl", ".musicxml") not in possible:
-        remarks.append(f"this music's {output} cannot be written as {suffix}, so it is MIDI")
+    possible = {"rest": rest_suffixes(analysis), "roles": annotation_suffixes(analysis)}
+    if output in possible and suffix.replace(".mxl", ".musicxml") not in possible[output]:
+        remarks.append(f"its format does not allow the {output} as {suffix}, so that is MIDI")
         suffix = ".mid"
     match output:
         case "melody":

@@ -1,11 +1,12 @@
 """What the workers do to show a piece. Between jobs, the server holds each piece's analysis as a pickle."""
 
 import pickle
+from dataclasses import replace
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 from melodicity.analysis import Analysis, analyze
-from melodicity.errors import InputError
+from melodicity.errors import InputError, MelodicityError
 from melodicity.formats import list_tunes, loads
 from melodicity.formats.labels import read_sheet
 from melodicity.methods import Explanation, Prediction, get_method
@@ -63,18 +64,25 @@ def pieces_in(data: bytes, name: str) -> list[tuple[bytes, str]]:
 def analyse(music: bytes, name: str) -> tuple[bytes, str]:
     """What `Piece` takes as `pickled`, and the verdict."""
     analysis = analyze(loads(music, name=name))
-    return pickle.dumps((analysis.score, analysis.prediction, analysis.explain())), analysis.verdict
+    return pickle.dumps((analysis.score, analysis.prediction, analysis.explain())), _verdict(analysis)
 
 
 def view(piece: Piece) -> dict[str, Any]:
     """All that the page needs but the engraving."""
-    analysis = piece.analysis()
+    try:
+        analysis = piece.analysis()
+    except MelodicityError as error:  # another release may have read other parts
+        analysis = piece.uncorrected()
+        warning = f"your corrections no longer fit this piece ({error}); undo them, or start afresh"
+        analysis = replace(
+            analysis, score=replace(analysis.score, warnings=(warning, *analysis.score.warnings))
+        )
     data: dict[str, Any] = music_data(analysis.score) | {"answer": answer_data(analysis), "engravings": {}}
     roles = annotation_suffixes(analysis)
     return {
         "markup": piece_markup(analysis, data["textures"], piece.record.name),
         "data": data,
-        "verdict": analysis.verdict,
+        "verdict": _verdict(analysis),
         "engraved": analysis.score.engraved,
         "formats": {"rest": rest_suffixes(analysis), "roles": [*roles, *[".mxl"] * (".musicxml" in roles)]},
     }
@@ -83,7 +91,7 @@ def view(piece: Piece) -> dict[str, Any]:
 def answer(piece: Piece) -> dict[str, Any]:
     """What a correction changes on the page."""
     analysis = piece.analysis()
-    return {"answer": answer_data(analysis), "markup": answer_markup(analysis), "verdict": analysis.verdict}
+    return {"answer": answer_data(analysis), "markup": answer_markup(analysis), "verdict": _verdict(analysis)}
 
 
 def engraving(piece: Piece, layout: str) -> dict[str, Any]:
@@ -109,3 +117,10 @@ def label_step(piece: Piece, labels: bytes, which: int, file_name: str) -> Step:
     rows = list(read_sheet(labels).pieces.values())[which]
     text = piece.uncorrected().with_labels(rows).correction_bytes(piece.record.name).decode()
     return {"labels": text, "description": f"The corrections of {file_name} are applied"}
+
+
+def _verdict(analysis: Analysis) -> str:
+    """The piece's line in the list."""
+    if analysis.confidence is None or not analysis.has_tune:
+        return analysis.verdict
+    return f"{analysis.verdict} · confidence {analysis.confidence:.0%}"

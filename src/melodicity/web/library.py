@@ -139,8 +139,10 @@ class Library:
 
     def _shown(self, piece: str, record: Record, job: Callable[[jobs.Piece], Json]) -> Json:
         """The job's result with the history. The record is saved only once it has given an answer."""
+        stored = self._store.record(piece)
         result = self._workers.run(record.name, job, self._for_job(piece, record))
-        self._store.save(piece, replace(record, verdict=result["verdict"]))
+        if (record := replace(record, verdict=result["verdict"])) != stored:
+            self._store.save(piece, record)
         descriptions = ["", *(step["description"] for step in record.steps), ""]
         undo, redo = descriptions[record.done : record.done + 2]
         return result | {"history": {"undo": undo, "redo": redo, "count": len(record.corrections)}}

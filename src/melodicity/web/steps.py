@@ -2,13 +2,18 @@
 
 A step is one of these, with a `description` in words:
 
-- `{"role": "melody", "part": 2, "staff": null, "bars": [8, 15]}`, counting from 0; null means all;
-- `{"role": "bass", "notes": [[part, onset, pitch], ...]}`, which does not depend on the notes' order;
+- `{"role": "melody", "part": 2, "staff": null, "span": [32, 64]}`, where null means all;
+- `{"role": "bass", "notes": [[part, onset, pitch], ...]}`;
 - `{"labels": "the text of a label file for this piece"}`;
 - `{"reset": true}`.
+
+Parts and staves count from 0. Places are quarter notes and not indices, so that a step still holds if a later
+release finds other bars or more notes. The page sends the first and last of its `bars` in place of a span.
 """
 
 from collections.abc import Iterable
+
+import numpy as np
 
 from melodicity.analysis import Analysis, Correction
 from melodicity.errors import UsageError
@@ -17,6 +22,7 @@ from melodicity.score import Score
 from melodicity.score.naming import shown_names
 from melodicity.web.store import Step
 
+_MOMENT = 1e-3  # quarter notes; shorter than any bar
 _AS_ROLE = {
     "melody": "the tune",
     "interlude": "an interlude",
@@ -49,12 +55,12 @@ def checked(sent: Step, score: Score) -> Step:
     count = sum(len(correction.notes) for correction in _corrections([step], score))
     if not count:
         raise UsageError("this piece has no such notes")
-    return step | {"description": f"{count} {'note is' if count == 1 else 'notes are'} now {role}"}
+    return step | {"description": f"Made {count} note{'s' * (count > 1)} {role}"}
 
 
 def _part_step(role: str, sent: Step, score: Score) -> Step:
     part, staff, bars = int(sent["part"]), sent.get("staff"), sent.get("bars")
-    name, place = shown_names(score)[part], ""
+    name, place, span = shown_names(score)[part], "", None
     if role in ("melody", "interlude") and not score.has_pitch[part]:
         raise UsageError(f"{name} has no pitched note, so it cannot be the tune")
     if staff is not None:
@@ -64,8 +70,9 @@ def _part_step(role: str, sent: Step, score: Score) -> Step:
         bars = sorted(max(int(bar), 0) for bar in bars)
         first, last = (score.bars.number[bar] for bar in bars)
         place = f" in bar {first}" if bars[0] == bars[1] else f" in bars {first} to {last}"
-    description = f"{name} is now {_AS_ROLE.get(role, role)}{place}"
-    return {"role": role, "part": part, "staff": staff, "bars": bars, "description": description}
+        span = score.bars.edges[[bars[0], bars[1] + 1]].tolist()
+    description = f"Made {name} {_AS_ROLE.get(role, role)}{place}"
+    return {"role": role, "part": part, "staff": staff, "span": span, "description": description}
 
 
 def _corrections(steps: list[Step], score: Score) -> Iterable[Correction]:
@@ -77,7 +84,12 @@ def _corrections(steps: list[Step], score: Score) -> Iterable[Correction]:
             rows_of.setdefault(key, []).append(row)
     for step in steps:
         if "notes" not in step:
-            bars = step["bars"] and range(step["bars"][0], step["bars"][1] + 1)
+            bars = step["span"] and _bars_in(score, *step["span"])
             yield Correction(step["role"], parts=[step["part"]], bars=bars, staff=step["staff"])
         elif rows := [row for part, at, key in step["notes"] for row in rows_of.get((part, at, key), [])]:
             yield Correction(step["role"], notes=rows)
+
+
+def _bars_in(score: Score, start: float, end: float) -> range:
+    first, last = score.bars.at(np.array([start, end - _MOMENT])).tolist()
+    return range(first, max(first, last) + 1)

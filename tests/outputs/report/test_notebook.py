@@ -35,11 +35,11 @@ def test_names_and_warnings_stay_text():
     assert not html.fromstring(analysis._repr_html_()).xpath("//img | //@onerror")
 
 
-def test_a_solo_piano_s_map_has_a_row_for_each_staff():
+def test_a_solo_piano_s_map_has_a_row_for_each_hand():
     score = score_of("C5:4", "C3:4")
     notes = replace(score.notes, staff=score.notes.part, part=0 * score.notes.part)
     analysis = analysis_of(replace(score, notes=notes, parts=(Part("Piano"),)), [Role.MELODY, Role.BASS])
-    assert texts(analysis, "names") == ["Piano RHPiano LH"]
+    assert texts(analysis, "names") == ["Right handLeft hand"]
 
 
 @pytest.mark.parametrize("data", [midi(line([36, 38], 9)), midi(tempo(0, 90))], ids=["drums", "no notes"])

@@ -17,6 +17,20 @@ from tests.music import score_of
 from tests.outputs.analyses import analysis_of, quartet, song
 
 
+@pytest.fixture(scope="module")
+def quartet_report(tmp_path_factory):
+    melodicity.report(quartet(), path := tmp_path_factory.mktemp("report") / "quartet.html")
+    return path
+
+
+@pytest.fixture
+def page(visit, quartet_report):
+    """The quartet's report, which is engraved only once."""
+    opened = visit(quartet_report.as_uri())
+    opened.wait_for_selector("body[data-ready]")
+    return opened
+
+
 def playing(page):
     return page.get_attribute("body", "data-playing") == "true"
 
@@ -26,9 +40,8 @@ def click_map(page, bar, bars):
     page.locator(".plot").click(position={"x": box["width"] * (bar + 0.5) / bars, "y": 5})
 
 
-def test_each_note_has_its_role_s_colour_in_the_score_and_in_the_roll(show):
+def test_each_note_has_its_role_s_colour_in_the_score_and_in_the_roll(page):
     analysis = quartet()
-    page = show(analysis)
     expected = {
         (row, "rgb({}, {}, {})".format(*bytes.fromhex(ROLE_COLOURS[role][1:])))
         for row, role in enumerate(analysis.note_roles.tolist())
@@ -54,9 +67,8 @@ def test_the_parts_are_ranked_with_their_chances_and_a_reason(show):
     assert page.locator("#shares li").count() == len(analysis.explain().shares) > 0
 
 
-def test_the_map_shows_where_the_tune_is_and_a_click_goes_there(show):
+def test_the_map_shows_where_the_tune_is_and_a_click_goes_there(page):
     analysis = quartet()
-    page = show(analysis)
     rows_with_tune = """bar => [0, 1, 2, 3].filter(row =>
         document.querySelector(".run.melody").isPointInFill(new DOMPoint(bar + 0.5, row + 0.5)))"""
     assert [page.evaluate(rows_with_tune, bar) for bar in (2, 14)] == [[0], [2]]
@@ -88,8 +100,7 @@ def test_what_is_heard(show, choice, pitches):
     page.wait_for_function("() => peak() > 0.01")
 
 
-def test_playing_moves_the_cursor_pauses_and_stops_at_the_end(show):
-    page = show(quartet())
+def test_playing_moves_the_cursor_pauses_and_stops_at_the_end(page):
     start = box_of(page, "#score .cursor")[0]
     page.click("#play")
     assert playing(page) and page.inner_text("#play") == "Pause"
@@ -111,8 +122,7 @@ def test_playing_moves_the_cursor_pauses_and_stops_at_the_end(show):
     assert page.inner_text("#now-bar") == "Bar 1"
 
 
-def test_the_keyboard_alone_works_the_page(show):
-    page = show(quartet())
+def test_the_keyboard_alone_works_the_page(page):
     for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft", "2", "h"):
         page.keyboard.press(key)
     assert page.inner_text("#now-bar") == "Bar 3"
@@ -137,8 +147,7 @@ def test_the_keyboard_alone_works_the_page(show):
 
 
 @pytest.mark.parametrize("view", ["score", "roll"])
-def test_each_texture_has_its_own_switch(show, view):
-    page = show(quartet())
+def test_each_texture_has_its_own_switch(page, view):
     page.set_viewport_size({"width": 800, "height": 1600})
     page.check(f"[name=view][value={view}]")
     page.uncheck("[value=parallel]")
@@ -150,9 +159,8 @@ def test_each_texture_has_its_own_switch(show, view):
         page.uncheck(f"[value={kind}]")
 
 
-def test_a_texture_s_box_holds_its_notes(show):
+def test_a_texture_s_box_holds_its_notes(page):
     analysis = quartet()
-    page = show(analysis)
     texture = next(texture for texture in melodicity.textures(analysis.score) if texture.kind == "parallel")
     boxes = [mark.bounding_box() for mark in page.locator("#score .mark.parallel rect").all()]
     for row in texture.notes[[0, -1]]:
@@ -184,8 +192,7 @@ def test_print_has_every_line_and_no_buttons(show):
 
 
 @pytest.mark.parametrize("control", ["[value=melody]", "[value=homorhythm]", "[value=roll]", "[name=speed]"])
-def test_after_a_click_on_a_control_the_keys_still_work_the_player(show, control):
-    page = show(quartet())
+def test_after_a_click_on_a_control_the_keys_still_work_the_player(page, control):
     page.click(control)
     if control == "[name=speed]":
         press(page, "Enter")  # closes its list
@@ -195,8 +202,7 @@ def test_after_a_click_on_a_control_the_keys_still_work_the_player(show, control
     assert page.inner_text("#now-bar") == "Bar 3" and playing(page) and page.evaluate(settings) == before
 
 
-def test_a_control_that_was_reached_with_tab_keeps_its_keys(show):
-    page = show(quartet())
+def test_a_control_that_was_reached_with_tab_keeps_its_keys(page):
     page.focus("#play")
     press(page, "Tab ArrowRight")
     assert page.is_checked("[value=melody]") and page.inner_text("#now-bar") == "Bar 1"

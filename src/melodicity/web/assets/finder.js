@@ -3,13 +3,14 @@
 import { byId, htmlElement } from "../../outputs/report/assets/elements.js";
 import { usualName } from "../../outputs/report/assets/piece.js";
 import { sharedSynth } from "../../outputs/report/assets/synth.js";
-import { counted, withStatus } from "./messages.js";
+import { withStatus } from "./messages.js";
 import { ask } from "./server.js";
 
 const LOWEST_KEY = 55;
 const HIGHEST_KEY = 84;
 const FIRST_KEY = 60;
 const KEY_SECONDS = 0.4;
+const UNLIKELY = 0.05; // a hit's score is the chance that it is the tune
 
 export class Finder {
   constructor(app) {
@@ -75,14 +76,13 @@ export class Finder {
     withStatus(byId("finder-status"), "Searching…", async () => {
       const { hits } = await ask("POST", "search", query);
       byId("hits").replaceChildren(...hits.map((hit) => this.row(hit)));
-      return hits.length
-        ? `${counted(hits.length, "piece")} like ${description}, the best first:`
-        : `Nothing is like ${description}.`;
+      return hits.length ? `The pieces most like ${description}:` : `Nothing is like ${description}.`;
     });
   }
 
   row({ key, path, bar, onset, score }) {
-    const facts = htmlElement("span", "hint", `bar ${bar} · ${Math.round(100 * score)}% sure`);
+    const chance = score < UNLIKELY ? "unlikely" : `${Math.round(100 * score)}% likely`;
+    const facts = htmlElement("span", "hint", `bar ${bar} · ${chance}`);
     const button = Object.assign(htmlElement("button", "", htmlElement("b", "", path), facts), { type: "button" });
     button.onclick = () =>
       withStatus(byId("finder-status"), "Opening…", async () => {
