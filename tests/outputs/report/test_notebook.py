@@ -23,7 +23,8 @@ def test_an_analysis_displays_its_ranking_and_map_and_styles_nothing_else(visit,
     cell = f"<p class='melody key warning' id='other'>Another cell</p>{quartet()._repr_html_()}"
     (tmp_path / "notebook.html").write_text(f"<!DOCTYPE html><meta charset='utf-8'>{cell}", encoding="utf-8")
     page = visit((tmp_path / "notebook.html").as_uri())
-    assert page.locator(".ranking .name").all_inner_texts() == list(quartet().score.part_names)
+    names = [quartet().score.part_names[part] for part in quartet().ranking]
+    assert page.locator(".ranking .name").all_inner_texts() == names
     assert page.locator(".run.melody").bounding_box()["width"] > 300 and not page.locator("script").count()
     assert page.eval_on_selector("#other", "cell => getComputedStyle(cell).borderLeftWidth") == "0px"
 

@@ -200,7 +200,8 @@ def test_a_long_score_is_engraved_in_sections_and_drawn_as_it_comes_into_view(sh
 
 def test_an_unnamed_quartet_s_parts_are_called_what_its_layers_call_them():
     score = replace(quartet().score.blind(), title="String Quartet")
-    assert "Main part: Vln1" in analysis_of(score, [Role.MELODY])._repr_html_()
+    roles = np.where(score.notes.part == 0, Role.MELODY, Role.ACCOMPANIMENT)
+    assert "Main part: Vln1" in analysis_of(score, roles)._repr_html_()
 
 
 @pytest.mark.parametrize(
