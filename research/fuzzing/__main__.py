@@ -26,9 +26,9 @@ with atheris.instrument_imports(include=["melodicity"]):
     from melodicity.analysis import analyze
     from melodicity.errors import MelodicityError
     from melodicity.formats import loads
-    from melodicity.formats.labels import read_labels
     from melodicity.formats.labels.sheet import read_rows
     from melodicity.methods import METHODS
+    from melodicity.training.labels import read_labels
 
 from research.corpora import work_folder
 from research.fuzzing.mutation import mutate_text

@@ -17,6 +17,12 @@ SETTLED = {
     "A quarter tone lies between two MIDI pitches, and either will do": {"01d-Pitches-Microtones": (2, 2)},
     "<chord> joins the note before, whatever stands between": {"21f-Chord-ElementInBetween": (2, 2)},
     "A note with <cue> is silent": {"lc6753349": (0, 2), "lc6151337": (0, 2), "lc6603244": (0, 1)},
+    "A slash has no pitch": {
+        "22a-Noteheads": (0, 5),
+        "22b-Staff-Notestyles": (0, 4),
+        "22c-Noteheads-Chords": (0, 1),
+    },
+    "A note under a percussion clef is a drum": {"12ab-Clefs-Percussion-NonTrad": (0, 2)},
     "A tie joins its two ends, even over other notes": {
         "lc4987672": (10, 20),
         "lc6351349": (7, 14),
@@ -50,6 +56,13 @@ def test_the_notes_are_those_that_music21_reads(corpora, corpus):
             assert (len(result.only_ours), len(result.only_music21)) == settled.get(path.stem, (0, 0)), path
 
 
+@pytest.mark.parametrize(
+    "name", ["op76n2-01", "op76n6-01", "op01n0-03", "op09n3-01", "op20n6-01", "op33n3-04"]
+)
+def test_a_quartet_with_extra_spines_has_four_parts(corpora, name):
+    assert len(melodicity.load(corpora / f"quartets/kern/haydn/{name}.krn").parts) == 4
+
+
 def test_the_mei_samples_keep_every_note_on_its_beat(corpora):
     paths = sorted((corpora / "formats/mei-sample-encodings").glob("*.mei"))
     scores = {path.stem: melodicity.load(path) for path in paths}
@@ -63,12 +76,13 @@ def test_the_mei_samples_keep_every_note_on_its_beat(corpora):
     assert [len(scores[name].parts) for name in ("Joplin_Maple_leaf_Rag", "Schubert_Lindenbaum")] == [1, 2]
 
 
-def test_the_abc_samples_keep_their_voices_apart(corpora):
+def test_the_abc_samples_join_only_the_voices_of_keyboards(corpora):
     pytest.importorskip("lytk")
     scores = {path.stem: melodicity.load(path) for path in (corpora / "formats/abc").glob("*/*.abc")}
     for score in scores.values():
         check_soundness(score)
-        assert len(np.unique(score.notes.part)) == len(score.parts) > 1
+    piano = scores["schumann-allegro-grazioso"]
+    assert (len(piano.parts), piano.notes.staff.max(), piano.notes.voice.max()) == (1, 1, 2)
     assert len(scores) == 8 and len(scores["candlemas-eve"].parts) == 4
     reel = scores["cuckoos-nest"].notes
     assert reel.pitch[reel.part == 0][:7].tolist() == [62, 62, 64, 62, 60, 57, 60]

@@ -62,7 +62,7 @@ def load(music: Music, *, tune: int | str | None = None) -> Score:
         return loads(file_bytes(music), name=type(music).__name__, tune=tune)
     if isinstance(music, Score) or not hasattr(music, "read"):
         raise UsageError(
-            f"cannot read music from a {type(music).__name__}: give a path, bytes, a binary file, "
+            f"cannot read music from an object of type {type(music).__name__}: give a path, bytes, a binary file, "
             "or a score of pretty_midi, mido, symusic or music21"
         )
     name = getattr(music, "name", None)
@@ -76,7 +76,7 @@ def load(music: Music, *, tune: int | str | None = None) -> Score:
 
 
 def as_score(music: Music, *, tune: int | str | None = None) -> Score:
-    """A `Score` as it is, and anything else through `load`."""
+    """A `Score` as it is, and anything else through `load`, whose arguments and errors these are."""
     if not isinstance(music, Score):
         return load(music, tune=tune)
     if tune is not None:

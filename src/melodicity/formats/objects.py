@@ -1,6 +1,7 @@
 """Scores of other libraries, as the bytes of a file. Each is known by its methods, and is not imported."""
 
 import io
+from copy import copy
 from importlib import import_module
 from typing import Any, Protocol, runtime_checkable
 
@@ -54,6 +55,14 @@ def _written(music: LibraryScore) -> bytes:
         return _musicxml(music)
     if isinstance(music, SymusicScore):
         return music.dumps_midi()
+    try:
+        return _midi(music)
+    except UnicodeEncodeError:  # both write Latin-1 unless told otherwise, which a name such as 旋律 is not
+        vars(music := copy(music)).update(charset="utf-8", _charset="utf-8")
+        return _midi(music)
+
+
+def _midi(music: PrettyMidi | MidoFile) -> bytes:
     file = io.BytesIO()
     if isinstance(music, MidoFile):
         music.save(file=file)

@@ -71,10 +71,13 @@ def unescaped(text: str) -> str:
     return _ESCAPE.sub(letter, text)
 
 
+def _folded(title: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", title).casefold().split())
+
+
 def chosen_tune(tunes: list[Tune], wanted: int | str) -> Tune:
     """The tune of that number or title, or else the only one with those words in its title."""
-    words = " ".join(str(wanted).casefold().split())
-    titles = [" ".join(tune.title.casefold().split()) for tune in tunes]
+    words, titles = _folded(str(wanted)), [_folded(tune.title) for tune in tunes]
     matches = [tune for tune in tunes if str(tune.number) == words]
     if isinstance(wanted, str):
         matches = matches or [tune for tune, title in zip(tunes, titles, strict=True) if title == words]

@@ -170,7 +170,11 @@ class Source:
     """One of midi, musicxml, kern, mei, abc."""
     data: bytes = field(repr=False)
     note: np.ndarray = field(repr=False)
-    """(M,) the row in `Notes` of each written note; tied notes share a row."""
+    """(M,) the row in `Notes` of each written note that sounds.
+
+    Tied notes share a row, and so do a note and its tablature. A note that is doubled in the octave, or that
+    a MusicXML sign repeats, is listed once for each of its rows.
+    """
     place: np.ndarray = field(repr=False)
     """(M, K) integers that locate each written note; the format's reader says how."""
     path: Path | None = None
