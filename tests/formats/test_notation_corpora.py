@@ -22,7 +22,7 @@ SETTLED = {
         "22b-Staff-Notestyles": (0, 4),
         "22c-Noteheads-Chords": (0, 1),
     },
-    "A note under a percussion clef is a drum": {"12ab-Clefs-Percussion-NonTrad": (0, 2)},
+    "A note under a percussion clef is a drum": {"12ab-Clefs-Percussion-NonTrad": (0, 1)},
     "A tie joins its two ends, even over other notes": {
         "lc4987672": (10, 20),
         "lc6351349": (7, 14),

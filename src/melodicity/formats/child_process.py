@@ -22,6 +22,7 @@ from melodicity.errors import InputError
 Result = TypeVar("Result")
 
 _GRACE_SECONDS = 5  # past its timeout, a child whose parent was killed ends itself
+_LONGEST_SECONDS = 1e6  # timers refuse much more
 _is_child = False
 
 
@@ -75,7 +76,7 @@ class Child:
         The function must be importable by its name, and all else must be fit to pickle. Raises `ChildTimeout`
         or `ChildCrash`, after which the next call gets a new process.
         """
-        seconds = self.timeout if timeout is None else timeout
+        seconds = min(self.timeout if timeout is None else timeout, _LONGEST_SECONDS)
         request = pickle.dumps((seconds, pickle.dumps((function, arguments))))
         if self._owner != os.getpid():  # after a fork, the process and the lock are the parent's
             self._owner, self._turn = os.getpid(), threading.Lock()
@@ -167,7 +168,7 @@ def _serve(memory: int) -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         seconds, work = pickle.load(sys.stdin.buffer)
-        faulthandler.dump_traceback_later(min(seconds, 1e6) + _GRACE_SECONDS, exit=True)
+        faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, exit=True)
         try:
             function, arguments = pickle.loads(work)
             answer = pickle.dumps((False, function(*arguments)))

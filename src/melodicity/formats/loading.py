@@ -62,8 +62,8 @@ def load(music: Music, *, tune: int | str | None = None) -> Score:
         return loads(file_bytes(music), name=type(music).__name__, tune=tune)
     if isinstance(music, Score) or not hasattr(music, "read"):
         raise UsageError(
-            f"cannot read music from an object of type {type(music).__name__}: give a path, bytes, a binary file, "
-            "or a score of pretty_midi, mido, symusic or music21"
+            f"cannot read music from an object of type {type(music).__name__}: give a path, bytes, "
+            "a binary file, or a score of pretty_midi, mido, symusic or music21"
         )
     name = getattr(music, "name", None)
     if not isinstance(name, str):
