@@ -13,7 +13,7 @@ class FoundBars(Bars):
     """Bars in the file's own quarter notes, so each is as long as the player made it."""
 
     beats: np.ndarray
-    """When each beat, or part of a beat, is played, from before the start to after the end."""
+    """When each beat is played, up to the end of the last bar; just both ends, if the tempo is the file's."""
     written_beats: np.ndarray
     """The same moments in the quarter notes of `written`."""
     written: Bars
@@ -26,27 +26,37 @@ class FoundBars(Bars):
     @cached_property
     def beat(self) -> np.ndarray:
         """The mean length of each bar's beats."""
-        return self.written.beat * self.duration / self.written.duration
+        return self.written.beat * self._stretch
 
     @cached_property
     def downbeat(self) -> np.ndarray:
-        """Where each bar's first beat falls: before its onset, for an upbeat."""
-        missing = self.written.onset - self.written.downbeat
-        return self.onset - missing * self.duration / self.written.duration
+        """Where each bar's first beat falls: before its onset for an upbeat, and after it for a late start."""
+        return self._start - (self.written.onset - self.written.downbeat) * self._stretch
+
+    @cached_property
+    def _start(self) -> np.ndarray:
+        """The onsets, leaving out the silence before the first beat."""
+        return np.maximum(self.onset, self.beats[0])
+
+    @cached_property
+    def _stretch(self) -> np.ndarray:
+        return (self.edges[1:] - self._start) / self.written.duration
 
 
 def on_written_beats(score: Score) -> Score:
     """The score with the player's rubato moved from the notes into the tempo, if its bars were found.
 
     Bars then have their written lengths, and notes lie near written positions. Every note and bar keeps its
-    row, and sounds at the same second. A score with its file's own bars is returned as it is.
+    row. The music sounds the same, less any silence before its first beat. A score with its file's own bars
+    is returned as it is.
     """
     bars, notes = score.bars, score.notes
     if not isinstance(bars, FoundBars):
         return score
     onset = bars.to_written(notes.onset)
-    changes = np.append(0, bars.beats[bars.beats > 1e-6])
-    written = bars.to_written(changes)
+    changes = np.union1d(bars.beats, score.tempo.onset.clip(*bars.beats[[0, -1]]))
+    changes = changes[np.diff(changes, append=np.inf) > 1e-6]
+    written = np.append(0, bars.to_written(changes[1:]))
     return replace(
         score,
         notes=replace(notes, onset=onset, duration=bars.to_written(notes.end) - onset),
