@@ -35,7 +35,7 @@ def f_measure(reference: np.ndarray, estimate: np.ndarray) -> float:
 def write_midi(
     path: Path, score: Score, onset: np.ndarray, end: np.ndarray, *, own_metre: bool = False
 ) -> Path:
-    """One track with the notes at these quarter notes: at 120 in 4/4, or in the score's first tempo and metre."""
+    """The notes in one track, at these quarter notes: at 120 in 4/4, or in the score's tempo and metre."""
     midi, notes = symusic.Score(_TICKS), score.notes
     if own_metre:
         midi.tempos.append(symusic.Tempo(0, score.tempo.qpm[0]))

@@ -10,9 +10,9 @@ import melodicity
 from melodicity import InputError, Role
 from melodicity.methods import Model, shipped_model_path
 from melodicity.score import Part
-from tests.features.test_friberg import with_columns
-from tests.features.test_phrases import FIGURE_11
+from tests.methods.test_friberg_features import with_columns
 from tests.music import score_of
+from tests.theory.test_phrases import FIGURE_11
 
 BAND = {
     "tune": FIGURE_11,
@@ -73,11 +73,29 @@ def test_exact_copies_share_the_probability():
     assert analysis.explain().summary == "No feature tells it from Part 2."
 
 
-@pytest.mark.parametrize("damage", [{"width": np.zeros(5)}, {"coefficients": np.ones(3)}])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"width": np.zeros(5)},
+        {"coefficients": np.ones(3)},
+        {"coefficients": np.full(12, 1e308)},
+        {"centre": np.full(5, np.nan)},
+        {"sharpness": np.ones(2)},
+    ],
+)
 def test_a_damaged_model_is_refused(damage):
     arrays = Model.read(shipped_model_path("friberg")).arrays | damage
     with pytest.raises(InputError, match="damaged"):
         melodicity.analyze(band(), model=Model("friberg", arrays))
+
+
+def test_a_stored_model_keeps_the_chords_that_it_was_fitted_with():
+    """Before `written_chords`, notation was taken as heard, and sixty-fourths at 120 made chords."""
+    score = score_of("C5:1/16 D5 E5 F5 G5 A5 B5 C6 " * 8, "E4:1 F4 G4 A4", "C3:4")
+    shipped = Model.read(shipped_model_path("friberg"))
+    older = Model("friberg", shipped.arrays, {"pieces": 1})
+    shares = [melodicity.analyze(score, model=model).explain().shares for model in (shipped, older)]
+    assert shares[0]["polyphony"] == 0 != shares[1]["polyphony"]
 
 
 def test_the_shipped_model_finds_most_lakh_melodies(corpora):

@@ -19,8 +19,9 @@ def tune(score):
         (["C4:4", "r:1 G4"], [60, 67]),
         (["C6:0 C5:1"], [72]),
         (["C5", "C5"], [72]),
+        (["G5:1/16 F5 E5 D5 C5", "C3:1"], [79, 77, 76, 74, 72]),
     ],
-    ids=["chords", "under a held note", "over a held note", "grace note", "unison"],
+    ids=["chords", "under a held note", "over a held note", "grace note", "unison", "sixty-fourths"],
 )
 def test_the_skyline(lines, expected):
     assert tune(score_of(*lines)) == expected

@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +9,8 @@ from melodicity import InputError, Role
 from melodicity.methods import Model, shipped_model_path
 from melodicity.methods.soum_fontez.features import FEATURES
 from melodicity.methods.soum_fontez.model import Network
-from tests.features.test_phrases import FIGURE_11
 from tests.music import score_of
+from tests.theory.test_phrases import FIGURE_11
 
 NAMES = ["Violin I", "Violin II", "Viola", "Cello"]
 
@@ -46,9 +47,24 @@ def test_a_part_with_only_drums_beside_it_is_all_melody():
 
 def test_a_damaged_model_is_refused():
     arrays = Model.read(shipped_model_path("soum-fontez")).arrays
-    for damage in ({"weight0": np.ones((3, 64))}, {"bias2": np.array([np.nan])}):
+    for damage in (
+        {"weight0": np.ones((3, 64))},
+        {"bias2": np.array([np.nan])},
+        {"bias0": np.full(64, -np.inf)},
+        {"bias1": np.zeros(1)},
+        {"weight1": np.full((64, 32), 1e38)},
+        {"weight2": np.ones((32, 2)), "bias2": np.zeros(2)},
+        {"weight2": np.full((32, 1), "1")},
+    ):
         with pytest.raises(InputError, match="damaged"):
             melodicity.analyze(score_of("C4"), model=Model("soum-fontez", arrays | damage))
+
+
+@pytest.mark.parametrize("method", ["friberg", "soum-fontez", "skyline"])
+def test_an_analysis_can_be_pickled(method):
+    analysis = melodicity.analyze(score_of(FIGURE_11, "C3:32"), method=method)
+    copy = pickle.loads(pickle.dumps(analysis))
+    assert (copy.to_dict(), copy.explain()) == (analysis.to_dict(), analysis.explain())
 
 
 def test_the_shipped_network_hears_a_tune_over_repeated_notes():

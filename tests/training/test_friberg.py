@@ -5,7 +5,7 @@ import melodicity
 from melodicity import InputError
 from melodicity.methods.friberg.fitting import example, fit
 from melodicity.score.labelled import MELODIC, MELODY, NOT_MELODY, UNKNOWN, LabelledScore
-from tests.features.test_phrases import FIGURE_11
+from tests.theory.test_phrases import FIGURE_11
 from tests.music import score_of
 
 SCORE = score_of(FIGURE_11, "D3+F3+A3:4 C3+E3+G3 " * 4, "D2:2 A2 " * 8)

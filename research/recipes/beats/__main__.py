@@ -1,4 +1,4 @@
-"""Fit the shipped beat network, in about ten minutes on one core.
+"""Fit the shipped beat network, in about six minutes on one core.
 
 python -m research.recipes.beats [STEPS]
 """
@@ -16,10 +16,11 @@ from melodicity.theory.beats.network import DILATIONS, OUTPUTS, PERIODS, WEIGHTS
 from research.corpora import work_folder
 from research.recipes.beats.examples import UNKNOWN, Example, examples
 
-STEPS = 16_000
+STEPS = 10_000
 CHANNELS = 48
 BATCH, EXCERPT = 16, 256  # excerpts in a step, and onsets in an excerpt
 LEARNING_RATE = 4e-3
+FEATURE_DROPOUT = 0.08  # of a feature through a whole excerpt, so that no one is relied on
 _LOSS_WEIGHTS = {"beat": 1.0, "downbeat": 2.0, "compound": 0.15, "rubato": 0.1, "period": 0.25, "metre": 0.15}
 
 
@@ -78,7 +79,7 @@ def fit(pieces: list[Example], steps: int) -> BeatNetwork:
     torch.manual_seed(0)
     torch.set_num_threads(1)
     rng, network = np.random.default_rng(0), BeatNetwork(pieces[0].features.shape[1])
-    optimizer = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=0.05, fused=True)
+    optimizer = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimizer, LEARNING_RATE, total_steps=steps, pct_start=0.08
     )
@@ -86,6 +87,7 @@ def fit(pieces: list[Example], steps: int) -> BeatNetwork:
     recent = []
     for step, chosen in enumerate(rng.choice(len(pieces), (steps, BATCH), p=share / share.sum()), 1):
         features, targets, present = batch_of([pieces[index] for index in chosen], rng)
+        features = functional.dropout1d(features.mT, FEATURE_DROPOUT).mT
         with torch.autocast("cpu", torch.bfloat16):  # twice as fast where the processor has it
             outputs = network(features, present.bfloat16())
         loss = losses(outputs.float(), targets)

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -23,7 +22,7 @@ UNKNOWN = -1
 _ON_BEAT = 0.06  # seconds between a beat and the onset that marks it
 _MOST_NOTES = 3000  # of one piece, so that long ones neither dominate nor take long
 _FEWEST_ONSETS = 24
-_BANDS, _WEB_FILES, _LIEDER = 700, 200, 450
+_BANDS, _WEB_FILES, _LIEDER = 2000, 200, 550
 SONGS_KEPT_BACK = 150
 """Lieder at the end of `shuffled_lieder`, on which the benchmark tries upbeats."""
 
@@ -31,7 +30,7 @@ SONGS_KEPT_BACK = 150
 class Example(NamedTuple):
     features: np.ndarray
     targets: np.ndarray
-    """(onsets, 6) in the order of the network's `OUTPUTS`, or `UNKNOWN`. The period is a real-valued index."""
+    """(onsets, 6) in the order of the network's `OUTPUTS`, or `UNKNOWN`. The period is a fractional index."""
 
 
 def shuffled_lieder() -> list[Path]:
@@ -49,12 +48,12 @@ def examples(seed: int = 0) -> Iterator[Example]:
     ]
     # Each source, how many versions of each piece are made, and the chance that one is given rubato.
     sources = (
-        (beats.pop909("train"), 2, 0.15),
-        (beats.batik(), 8, None),
+        (beats.pop909("train"), 3, 0.12),
+        (beats.batik(), 10, None),
         (islice(_barred(random.Random(0).sample(bands, len(bands))), _BANDS), 1, 0.3),
-        (islice(_barred(web), _WEB_FILES), 2, 0.6),
-        (_barred(shuffled_lieder()[:_LIEDER]), 3, 0.8),
-        (_barred(scores), 2, 0.85),
+        (islice(_barred(web), _WEB_FILES), 4, 0.6),
+        (_barred(shuffled_lieder()[:_LIEDER]), 4, 0.8),
+        (_barred(scores), 3, 0.85),
     )
     for pieces, versions, rubato_chance in sources:
         for piece in pieces:
@@ -89,9 +88,9 @@ def _version(
             if len(parts)
             else rows
         )
-    elif rng.random() < 0.4:
+    elif rng.random() < 0.6:
         rows = rows[notes.pitched[rows]]
-    rows = rows[rng.integers(max(len(rows) - _MOST_NOTES, 0) + 1) :][:_MOST_NOTES]
+    rows = rows[rng.integers(max(len(rows) - _MOST_NOTES, 0) + 1) * rng.integers(2) :][:_MOST_NOTES]
     start, end, beat_times = score.seconds[0][rows], score.seconds[1][rows], piece.beats
     velocity = notes.velocity[rows].astype(float)
 
@@ -118,7 +117,7 @@ def _version(
 def _rubato(
     start: np.ndarray, end: np.ndarray, beat_times: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Written seconds and played ones: the tempo drifts, swells by phrases, wavers and now and then pauses."""
+    """Written seconds and played ones: the tempo drifts, swells by phrases, wavers and pauses."""
     step = np.median(np.diff(beat_times)) / 2
     written = np.arange(min(start[0], beat_times[0]), max(end.max(), beat_times[-1]) + 2 * step, step)
     index = np.arange(len(written))

@@ -4,7 +4,7 @@ import json
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from melodicity.cli.common import File, JsonOption, warn
+from melodicity.cli.common import File, JsonOption, MetreOption, TuneOption, load_file
 from melodicity.cli.table import print_table
 
 if TYPE_CHECKING:
@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from melodicity.theory.textures import Texture
 
 
-def textures(file: File, as_json: JsonOption = False) -> None:
+def textures(
+    file: File, as_json: JsonOption = False, tune: TuneOption = None, metre: MetreOption = None
+) -> None:
     """Show repeated notes, syncopes, homorhythm, parallel moves and imitation."""
-    from melodicity.formats import load
     from melodicity.theory.textures import find_textures
 
-    score = load(file)
-    warn(score.warnings, file)
+    score = load_file(file, tune, metre)
     found = find_textures(score)
     if as_json:
         print(json.dumps([texture.to_dict() for texture in found]))
@@ -29,7 +29,7 @@ def textures(file: File, as_json: JsonOption = False) -> None:
 
 
 def _rows(score: "Score", found: list["Texture"]) -> list[dict[str, str]]:
-    from melodicity.theory.quartet import short_names
+    from melodicity.score.naming import short_names
     from melodicity.theory.textures.by_bar import resting_by_bar, textures_by_bar
 
     names, rows = short_names(score), []

@@ -6,8 +6,8 @@ from melodicity.theory.phrases import TopLines
 
 _TOGETHER = 0.07  # seconds; two players, or two takes, are looser than the notes of one chord
 _ECHO_DELAYS = (0.12, 0.24, 0.36)  # seconds; with the tolerance they cover every delay up to 0.43
-_LEAST_SHARE = 0.7
-_LEAST_MOVES = 4
+_LEAST_SHARE = 0.7  # of its moves; a second voice leaves the tune now and then, at cadences above all
+_LEAST_MOVES = 4  # fewer can agree by chance
 
 
 def doubling_parts(lines: TopLines, melody: int, parts: int) -> np.ndarray:
@@ -32,13 +32,13 @@ def doubling_parts(lines: TopLines, melody: int, parts: int) -> np.ndarray:
     followed = np.zeros(parts)
     for delay in (0, *_ECHO_DELAYS):
         time, next_time = lines.start[move] - delay, lines.start[move + 1] - delay
-        twin = tune[np.minimum(np.searchsorted(halfway, time), len(tune) - 2)]
+        facing = tune[np.minimum(np.searchsorted(halfway, time), len(tune) - 2)]
         in_time = (
-            np.maximum(abs(lines.start[twin] - time), abs(lines.start[twin + 1] - next_time)) <= _TOGETHER
+            np.maximum(abs(lines.start[facing] - time), abs(lines.start[facing + 1] - next_time)) <= _TOGETHER
         )
         if delay:
-            alike = (step == lines.step[twin]) & ((lines.pitch[move] - lines.pitch[twin]) % 12 == 0)
+            alike = (step == lines.step[facing]) & ((lines.pitch[move] - lines.pitch[facing]) % 12 == 0)
         else:  # Parallel thirds and sixths change between major and minor.
-            alike = (abs(step - lines.step[twin]) <= 1) & (step * lines.step[twin] > 0)
+            alike = (abs(step - lines.step[facing]) <= 1) & (step * lines.step[facing] > 0)
         followed = np.maximum(followed, np.bincount(part, in_time & alike, parts))
     return (followed >= _LEAST_SHARE * moves) & (followed >= _LEAST_MOVES)

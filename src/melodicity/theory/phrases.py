@@ -19,11 +19,12 @@ BREAK = 0.8
 
 _MOTIF_REACH = 3  # notes on either side that the last note of a motif outlasts
 _PHRASE_REACH = 4.2  # quarter notes within which a clearly longer note takes over the ending
-_CLEARLY_LONGER = 1.3
+_CLEARLY_LONGER = 1.3  # a ratio of lengths: more than a player's unevenness, and less than a dot
+_SAME_VALUE, _SAME_LENGTH = 0.35, 0.1  # how far two notes, or two motifs, may differ in log2 of their length
 _NEGLIGIBLE = 0.3  # the share of a phrase's time that may differ in a mere repetition
 _FEWEST_NOTES = 3  # a player does not breathe after a mere note or two
 _CHORD_SPREAD = 0.2  # quarter notes
-_RIVALS = 32  # distinct phrases of the nearest lengths that each is compared with, to stay linear
+_COMPARED = 32  # distinct phrases of the nearest lengths that each is compared with, to stay linear
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +145,7 @@ class _Segments:
         shift = np.repeat(pitch[self.first[segment]] - pitch[self.first[model]], size)
         agrees = np.zeros(len(note), bool)
         for other in (from_start, from_end):
-            same_rhythm = (np.abs(self.rhythm[note] - self.rhythm[other]) < 0.35) | self.ends[note]
+            same_rhythm = (np.abs(self.rhythm[note] - self.rhythm[other]) < _SAME_VALUE) | self.ends[note]
             apart = pitch[note] - pitch[other]
             agrees |= same_rhythm & ((apart == 0) | ((shift != 0) & (np.abs(apart - shift) <= 1)))
         differing = np.add.reduceat(self.lines.span[note] * ~agrees, np.cumsum(size) - size)
@@ -183,7 +184,7 @@ def _join(motifs: _Segments, may_join: np.ndarray) -> _Segments:
     weak = np.flatnonzero(may_join & goes_on & (by_next | by_previous))
     repeated = np.zeros(len(weak), bool)
     for other in (weak - 1, weak + 1):
-        as_long = np.abs(np.log2(duration[weak] / duration[other])) < 0.1
+        as_long = np.abs(np.log2(duration[weak] / duration[other])) < _SAME_LENGTH
         repeated |= (
             as_long & (other >= 0) & (motifs.part[other] == motifs.part[weak]) & motifs.repeats(weak, other)
         )
@@ -201,7 +202,7 @@ def _groups(phrases: _Segments) -> np.ndarray:
 
     distinct = order[np.sort(kept)]
     part = phrases.part[distinct]
-    longer = np.minimum(np.arange(len(part)) - np.searchsorted(part, part), _RIVALS)
+    longer = np.minimum(np.arange(len(part)) - np.searchsorted(part, part), _COMPARED)
     for batch in np.array_split(np.arange(len(part)), len(part) // 2000 + 1):  # bounds the memory
         rank = np.repeat(batch, longer[batch])
         segment, model = distinct[rank], distinct[rank - 1 - positions_in_runs(longer[batch])]

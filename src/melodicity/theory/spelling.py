@@ -14,6 +14,7 @@ from melodicity.score.tables import NO_SPELLING
 _CONTEXTS = ((12, 1.0), (60, 1.0))
 """Notes on either side that set the local centre, and the weight of each such span."""
 _SHARP_BIAS = 0.5
+"""In fifths, as is `_LEADING`. Minor keys and applied dominants add more sharps than flats."""
 _LEADING = 1.5
 """A note that rises by a semitone tends to be a sharp, and one that falls to be a flat."""
 _SCALE_CENTRE = 2  # C major runs from F to B, around D
@@ -59,7 +60,7 @@ def _position(arrow: np.ndarray | complex) -> np.ndarray:
 
 
 def _nearest(position: np.ndarray, centre: np.ndarray | float) -> np.ndarray:
-    """The enharmonic twin of `position` that lies nearest to `centre`."""
+    """The enharmonic equivalent of `position` that lies nearest to `centre`."""
     return position + 12 * np.round((centre - position) / 12)
 
 

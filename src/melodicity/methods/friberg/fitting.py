@@ -11,9 +11,9 @@ from melodicity.methods.friberg.features import TRANSFORMED, PartFeatures, part_
 from melodicity.score.labelled import MAIN_MELODY, MELODIC, LabelledScore, bar_labels
 
 # These three keep a fit to a handful of pieces sane, and vanish beside a few hundred.
-_LEAST_WIDTH = np.array([3, 0.3, 0.3, 50, 50])  # semitones and milliseconds
-_RIDGE = 0.5
-_USUAL_SHARPNESS = 10.0
+_LEAST_WIDTH = np.array([3, 0.3, 0.3, 50, 50])  # of the Gaussians, in semitones and milliseconds
+_RIDGE = 0.5  # the penalty on the squared coefficients, against the summed squared errors of all parts
+_USUAL_SHARPNESS = 10.0  # what the calibration is drawn towards
 
 
 class Example(NamedTuple):

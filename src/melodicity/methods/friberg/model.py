@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from melodicity.methods.base import Explanation, Prediction
+from melodicity.methods.checks import checked_array
 from melodicity.methods.friberg.features import FEATURES, TRANSFORMED, PartFeatures, part_features, transform
 from melodicity.methods.model_file import Model
 from melodicity.score import Role, Score
@@ -13,8 +14,10 @@ from melodicity.theory.doubling import doubling_parts
 from melodicity.theory.phrases import TopLines
 
 _BASS_RANGE = 3  # semitones above the lowest part's mean pitch within which another is a bass too
-_HIGHEST_BASS = 60
-_MOSTLY = 0.5
+_HIGHEST_BASS = 60  # middle C, as a part's mean pitch
+_CHORDAL = 0.5  # the share of chords from which a low part is no bass line
+_NOISY = 0.25  # a mean timbre below this is mostly sound effects
+_LEAST_SCALE = 1e-6  # for what is divided by, or multiplies an infinity
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +73,9 @@ class Friberg:
 
 
 def _part_roles(lines: TopLines, features: PartFeatures, main_part: int) -> np.ndarray:
-    pitch, noise = features["f0_mean"], features["timbre"] < _MOSTLY / 2
+    pitch, noise = features["f0_mean"], features["timbre"] < _NOISY
     lowest = pitch.min(where=features.pitched & ~noise, initial=np.inf)
-    low = (pitch <= min(lowest + _BASS_RANGE, _HIGHEST_BASS)) & (features["chord_percent"] < _MOSTLY)
+    low = (pitch <= min(lowest + _BASS_RANGE, _HIGHEST_BASS)) & (features["chord_percent"] < _CHORDAL)
     roles = np.select(
         [noise, doubling_parts(lines, main_part, len(pitch)), low],
         [Role.EFFECT, Role.DOUBLING, Role.BASS],
@@ -83,12 +86,12 @@ def _part_roles(lines: TopLines, features: PartFeatures, main_part: int) -> np.n
 
 
 def build(model: Model) -> Friberg:
-    sizes = {"centre": TRANSFORMED.sum(), "width": TRANSFORMED.sum(), "coefficients": len(FEATURES)}
-    centre, width, coefficients = (
-        model.arrays[key].astype(float).reshape(size) for key, size in sizes.items()
-    )
-    sharpness = float(model.arrays["sharpness"].item())
-    if not np.isfinite([*centre, *width, *coefficients, sharpness]).all() or min(*width, sharpness) <= 0:
-        raise ValueError("the model holds impossible numbers")
-    timing: Timing | None = None if model.settings.get("written_chords") else "heard"
+    """Raises ValueError if the model is damaged."""
+    centre, width = (checked_array(model, name, (int(TRANSFORMED.sum()),)) for name in ("centre", "width"))
+    coefficients = checked_array(model, "coefficients", (len(FEATURES),))
+    sharpness = float(checked_array(model, "sharpness", ()))
+    if min(*width, sharpness) < _LEAST_SCALE:
+        raise ValueError("the widths and the sharpness must be above 0")
+    # A model without this setting was fitted on chords as heard, in notation too.
+    timing: Timing | None = None if "written_chords" in model.settings else "heard"
     return Friberg(centre, width, coefficients, sharpness, timing)

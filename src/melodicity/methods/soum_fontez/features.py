@@ -5,8 +5,8 @@ import numpy as np
 from melodicity.files import Table
 from melodicity.methods.soum_fontez.statistics import STATISTICS, statistics
 from melodicity.score import Bars, Score
+from melodicity.score.naming import VOICES, named_voices, seats
 from melodicity.theory.beats import on_written_beats
-from melodicity.theory.quartet import VOICES, voices
 from melodicity.theory.textures.detect import KINDS, detect
 from melodicity.theory.textures.staff_chords import StaffChords, staff_chords
 
@@ -37,6 +37,12 @@ def bar_features(score: Score) -> np.ndarray:
     features[..., TEXTURE_COLUMNS.start : -1] = grid.reshape(*grid.shape[:2], len(GRID_ROWS) * SLOTS)
     features[..., -1] = grid[:, :, : len(KINDS)].any(2).mean(-1)
     return features
+
+
+def voices(score: Score) -> np.ndarray:
+    """(parts,) each part's index in `VOICES`, or -1: by name if that finds a first violin, else by place."""
+    named = named_voices(score)
+    return np.array(named) if 0 in named else seats(score)
 
 
 def is_sounding(features: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from melodicity.methods.base import Explanation, Prediction
+from melodicity.methods.checks import checked_array
 from melodicity.methods.model_file import Model
 from melodicity.methods.soum_fontez.features import FEATURES, bar_features, is_sounding
 from melodicity.score import Role, Score
@@ -80,10 +81,11 @@ class SoumFontez:
 
 
 def build(model: Model) -> SoumFontez:
-    weights, biases = (
-        [model.arrays[f"{kind}{layer}"] for layer in range(_LAYERS)] for kind in ("weight", "bias")
-    )
-    network = Network(weights, biases)
-    if not np.isfinite(network.logits(np.ones((1, len(FEATURES))))).all():
-        raise ValueError("the weights are not numbers")
-    return SoumFontez(network)
+    """Raises ValueError if the model is damaged."""
+    weights, biases, inputs = [], [], len(FEATURES)
+    for layer in range(_LAYERS):
+        outputs = 1 if layer == _LAYERS - 1 else max(np.size(model.arrays.get(f"bias{layer}", 0)), 1)
+        weights.append(checked_array(model, f"weight{layer}", (inputs, outputs)))
+        biases.append(checked_array(model, f"bias{layer}", (outputs,)))
+        inputs = outputs
+    return SoumFontez(Network(weights, biases))

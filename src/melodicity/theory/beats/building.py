@@ -23,13 +23,19 @@ def regular_bars(score: Score, metre: Metre, bar_line: float) -> FoundBars:
 
 
 def played_bars(score: Score, beats: np.ndarray, barring: Barring) -> FoundBars:
-    """Bars on tracked `beats`, which are in seconds. The silence before the first note is in the first bar."""
+    """Bars on tracked `beats`, in seconds. The silence before the first note is in the first bar."""
     first_note, last_note = np.interp(score.seconds[0][[0, -1]], beats, np.arange(len(beats))) + _EARLY
     downbeats, metres = barring
     first_bar, last_bar = np.searchsorted(downbeats[1:-1], [first_note, last_note], side="right")
     downbeats, metres = downbeats[first_bar : last_bar + 2], metres[first_bar : last_bar + 1]
 
-    # The last notes may ring on for further bars. Less than one only lengthens the last beat.
+    if len(metres) > 1 and metres[0].length < metres[1].length:  # an upbeat, rather than a change of metre
+        downbeats, metres = (
+            np.append(2 * downbeats[1] - downbeats[2], downbeats[1:]),
+            [metres[1], *metres[1:]],
+        )
+
+    # The last notes may ring on for further bars. Less than half a bar only lengthens the last beat.
     period, count = beats[-1] - beats[-2], downbeats[-1] - downbeats[-2]
     end = len(beats) - 1 + (score.seconds[1].max() - beats[-1]) / period
     further = max(int((end - downbeats[-1]) / count + 0.5), 0)
@@ -67,5 +73,14 @@ def _bars(
     key = score.bars.key[score.bars.at((played[:-1] + played[1:]) / 2)]
     written = Bars(number, edges[:-1], np.diff(edges), numerator, denominator, key)
     return FoundBars(
-        number, played[:-1], np.diff(played), numerator, denominator, key, beats, written_beats, written
+        number,
+        played[:-1],
+        np.diff(played),
+        numerator,
+        denominator,
+        key,
+        beats,
+        written_beats,
+        written,
+        score.bars,
     )

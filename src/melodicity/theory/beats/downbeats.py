@@ -13,13 +13,15 @@ from melodicity.theory.beats.tracking import onset_at
 # All are log-odds, chosen on validation data.
 _SILENT_DOWNBEAT = -2.0  # that a beat with no onset starts a bar
 _SUREST = 5.0  # no one onset counts for more
-_ODD_BAR = 6.0  # the cost of a bar that is short, or a beat too long
-_NEW_METRE = 14.0
-_METRE_WEIGHT = 0.15  # of the network's opinion of the metre, at each beat
+_ODD_BAR = (
+    10.0,
+    4.0,
+)  # the cost of a bar that is short, or a beat too long: in a steady tempo, and a free one
+_NEW_METRE = 2.0  # the cost of a change of metre, as a multiple of that
+_METRE_WEIGHT = 0.2  # of the network's opinion of the metre, at each beat
 _OTHER_LEVEL = (
     0.1  # at each beat, the cost of taking the tracked beats for another note value than the user's
 )
-_INSISTED = 1e4
 
 
 class Barring(NamedTuple):
@@ -43,26 +45,27 @@ def downbeat_odds(accents: Accents, beats: np.ndarray) -> np.ndarray:
 def find_barring(accents: Accents, beats: np.ndarray) -> Barring:
     """Bars of two, three or four beats, with a change of metre or an odd bar where the music insists."""
     metre_odds = _METRE_WEIGHT * accents.metre[onset_at(accents.time, beats)[0]]
-    downbeats, _ = _decode(downbeat_odds(accents, beats), BEATS_PER_BAR, metre_odds, _ODD_BAR)
+    downbeats, _ = _decode(downbeat_odds(accents, beats), BEATS_PER_BAR, metre_odds, accents.blend(*_ODD_BAR))
     compound = np.mean(accents.compound) > 0
     counts = np.diff(downbeats).tolist()
     return Barring(downbeats, [Metre(3 * count, 8) if compound else Metre(count, 4) for count in counts])
 
 
 def fit_barring(accents: Accents, beats: np.ndarray, metre: Metre) -> Barring:
-    """Bars that are all in the user's metre. The tracked beats may be twice as quick as its own, or slower."""
+    """Bars that are all in the user's metre, whose own beat may be slower or quicker than the tracked one."""
     natural = metre.beats
     counts = {natural, 2 * natural, metre.numerator, natural // 2 if natural % 2 == 0 else natural}
-    first_note = np.interp(accents.time[0], beats, np.arange(len(beats)))
-    options = []
+    odds, options = downbeat_odds(accents, beats), []
     for count in sorted(counts | ({1} if natural == 3 else set())):
-        odds = downbeat_odds(accents, beats)
-        if metre.upbeat is not None:
-            first = min(round(first_note + count * metre.upbeat / metre.length), len(beats) - 1)
-            odds[:first], odds[first] = np.where(first - np.arange(first) < count, -_INSISTED, 0), _INSISTED
         cost = np.full((len(beats), 1), -_OTHER_LEVEL * (count != natural))
-        options.append(_decode(odds, (count,), cost, 2 * _ODD_BAR))
-    downbeats, _ = max(options, key=lambda option: option[1])
+        options.append((count, *_decode(odds, (count,), cost, 2 * accents.blend(*_ODD_BAR))))
+    count, downbeats, _ = max(options, key=lambda option: option[2])
+    if metre.upbeat is not None:
+        # All the bar lines move alike. Moving just the first would let the music pull the others back.
+        first_note = np.interp(accents.time[0], beats, np.arange(len(beats)))
+        wanted = round(first_note + count * metre.upbeat / metre.length)
+        downbeats = downbeats + wanted - downbeats[np.abs(downbeats - wanted).argmin()]
+        downbeats = np.array([downbeats[0] - count, *downbeats, downbeats[-1] + count])
     return Barring(downbeats, [metre] * (len(downbeats) - 1))
 
 
@@ -81,7 +84,7 @@ def _decode(
             np.diag(is_last),
             is_first[:, None] & is_last,
         ],
-        [0, -odd_bar, -odd_bar, -_NEW_METRE],
+        [0, -odd_bar, -odd_bar, -_NEW_METRE * odd_bar],
         -np.inf,
     )
     evidence = count_odds[:, option] + odds[:, None] * is_first

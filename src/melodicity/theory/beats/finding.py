@@ -1,14 +1,14 @@
 """`with_found_bars`: keep a file's bars, move its bar lines, or track its beats."""
 
 from collections import Counter
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 
-from melodicity.score import Score
+from melodicity.score import Bars, Score
 from melodicity.theory.beats.building import played_bars, quarters_at, regular_bars
 from melodicity.theory.beats.downbeats import find_barring, fit_barring
-from melodicity.theory.beats.found import FoundBars
+from melodicity.theory.beats.found import FoundBars, KeptBars
 from melodicity.theory.beats.grid import SIXTEENTH, Fit, bar_lines_in_doubt, grid_fit, share_on_beats
 from melodicity.theory.beats.metre import KEEP, Metre, parse_metre
 from melodicity.theory.beats.network import Accents, accents_of
@@ -22,6 +22,8 @@ MOST_SECONDS = 2 * 3600
 """Of music in which beats are sought, which takes about 40 MB for each quarter of an hour."""
 _AGREEING = 0.7  # the share of tracked beats on the file's own that shows these to be right after all
 _STEADY, _STEADY_SHARE = 0.06, 0.9  # how far beats may stray from the usual length, and how many must not
+_TRACKED = "the notes do not follow the file's beat, so the bars were found from them"
+_MOVED = "the file's bar lines do not fit the notes, and were moved"
 _ADVICE = f"--metre gives another metre or upbeat, and --metre {KEEP} keeps the file's bars"
 
 
@@ -40,14 +42,18 @@ def with_found_bars(score: Score, metre: str | None = None) -> Score:
     UsageError
         If `metre` is none of these.
     """
-    if metre is not None and str(metre).strip().lower() == KEEP:
-        return score
+    if metre is not None:
+        score = _in_own_bars(score)
+        if str(metre).strip().lower() == KEEP:
+            return replace(
+                score, bars=KeptBars(**{key.name: getattr(score.bars, key.name) for key in fields(Bars)})
+            )
     wanted = None if metre is None else parse_metre(metre)
     if score.engraved:
         return _warned(score, "the metre is ignored, since notation has its own bars") if wanted else score
     if wanted:
         return _in_metre(score, wanted) if len(score.notes) else score
-    if isinstance(score.bars, FoundBars) or len(score.notes) < FEWEST_NOTES:
+    if isinstance(score.bars, FoundBars | KeptBars) or len(score.notes) < FEWEST_NOTES:
         return score
     fit = grid_fit(score)
     if fit is Fit.ON_THE_BEAT and not bar_lines_in_doubt(score):
@@ -60,14 +66,17 @@ def with_found_bars(score: Score, metre: str | None = None) -> Score:
         return score
     if (beats := _other_beats(score, accents, fit)) is not None:
         bars = played_bars(score, beats, find_barring(accents, beats))
-        return _rebarred(
-            score, bars, "the notes do not follow the file's beat, so the bars were found from them"
-        )
+        return _rebarred(score, bars, _TRACKED)
     if bar_lines_in_doubt(score) and (better := better_bar_lines(score, accents, _onsets(score, accents))):
-        return _rebarred(
-            score, regular_bars(score, *better), "the file's bar lines do not fit the notes, and were moved"
-        )
+        return _rebarred(score, regular_bars(score, *better), _MOVED)
     return score
+
+
+def _in_own_bars(score: Score) -> Score:
+    if not isinstance(score.bars, FoundBars):
+        return score
+    warnings = tuple(warning for warning in score.warnings if not warning.startswith((_TRACKED, _MOVED)))
+    return replace(score, bars=score.bars.replaced, warnings=warnings)
 
 
 def _in_metre(score: Score, metre: Metre) -> Score:
@@ -78,8 +87,7 @@ def _in_metre(score: Score, metre: Metre) -> Score:
     beats = _other_beats(score, accents, grid_fit(score)) if len(accents.time) >= FEWEST_NOTES else None
     if beats is not None:
         bars = played_bars(score, beats, fit_barring(accents, beats, metre))
-        warning = f"the notes do not follow the file's beat, so bars of {metre} were found from them"
-        return _warned(replace(score, bars=bars), warning)
+        return _warned(replace(score, bars=bars), f"{_TRACKED}, in {metre}")
     if metre.upbeat is not None:
         return replace(score, bars=regular_bars(score, metre, first_note + metre.upbeat))
     return replace(

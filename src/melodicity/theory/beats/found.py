@@ -8,6 +8,10 @@ import numpy as np
 from melodicity.score import Bars, Score, Tempo
 
 
+class KeptBars(Bars):
+    """A file's own bars, which the user has asked to keep."""
+
+
 @dataclass(frozen=True, eq=False)
 class FoundBars(Bars):
     """Bars in the file's own quarter notes, so each is as long as the player made it."""
@@ -18,6 +22,8 @@ class FoundBars(Bars):
     """The same moments in the quarter notes of `written`."""
     written: Bars
     """The same bars with the lengths that their metre gives them."""
+    replaced: Bars
+    """The file's own."""
 
     def to_written(self, time: np.ndarray) -> np.ndarray:
         """The file's quarter notes as written ones."""
@@ -30,7 +36,7 @@ class FoundBars(Bars):
 
     @cached_property
     def downbeat(self) -> np.ndarray:
-        """Where each bar's first beat falls: before its onset for an upbeat, and after it for a late start."""
+        """Where each bar's first beat falls: before its onset for an upbeat, after it for a late start."""
         return self._start - (self.written.onset - self.written.downbeat) * self._stretch
 
     @cached_property
@@ -50,9 +56,13 @@ def on_written_beats(score: Score) -> Score:
     row. The music sounds the same, less any silence before its first beat. A score with its file's own bars
     is returned as it is.
     """
-    bars, notes = score.bars, score.notes
+    bars, notes, pedal = score.bars, score.notes, score.pedal
     if not isinstance(bars, FoundBars):
         return score
+
+    def moved(time: float) -> float:
+        return float(np.interp(time, bars.beats, bars.written_beats))
+
     onset = bars.to_written(notes.onset)
     changes = np.union1d(bars.beats, score.tempo.onset.clip(*bars.beats[[0, -1]]))
     changes = changes[np.diff(changes, append=np.inf) > 1e-6]
@@ -62,5 +72,7 @@ def on_written_beats(score: Score) -> Score:
         notes=replace(notes, onset=onset, duration=bars.to_written(notes.end) - onset),
         bars=bars.written,
         tempo=Tempo(written[:-1], 60 * np.diff(written) / np.diff(score.tempo.seconds(changes))),
-        lyrics=tuple(lyric._replace(onset=float(bars.to_written(lyric.onset))) for lyric in score.lyrics),
+        lyrics=tuple(lyric._replace(onset=moved(lyric.onset)) for lyric in score.lyrics),
+        chords=tuple(chord._replace(onset=moved(chord.onset)) for chord in score.chords),
+        pedal=replace(pedal, onset=bars.to_written(pedal.onset), end=bars.to_written(pedal.end)),
     )

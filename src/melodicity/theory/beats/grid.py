@@ -16,11 +16,12 @@ _LAGS = np.array([0.09, 0.06, 0.03, 0.03, 0.012, 0.012])
 _EXACT = 0.8  # a coherence that counts however few the notes are
 _PULSE = 0.12  # the least coherence, from 0 to 1, of notes with the quarters or eighths that they follow
 _SUBDIVIDED = 0.4  # the same for a finer division
+_DOTTED = 0.25  # how much more they must follow dotted quarters than quarters, to doubt the beat
 _BY_CHANCE = 3.0  # over the root of the number of onsets: a coherence that free playing hardly reaches
 _DEFAULT_QPM = 120
-_HEAVIER = 1.1  # how much more weight another place in the bar must have than the first, to raise a doubt
+_HEAVIER = 0.8  # the weight of another place in the bar, against that of the first, which raises a doubt
 _HEAVIER_WITH_DRUMS = 1.6  # a backbeat is heavy, and drums are nearly always sequenced in the right bars
-_WEIGHTLESS_PITCH = 96  # a note weighs by its length, and by how far it lies below this
+_PITCH_WEIGHT = 2 ** (-np.arange(128).clip(40, 72) / 8)  # one bass note outweighs the chord above it
 _WALTZ = 1.5  # how much more the weight must vary over three beats than over four
 
 
@@ -28,7 +29,7 @@ class Fit(Enum):
     ON_THE_BEAT = auto()
     """The notes follow the file's beats."""
     ON_SUBDIVISIONS = auto()
-    """They follow its subdivisions, but its tempo may be only a default, at which they do so by chance."""
+    """They follow its subdivisions, but perhaps by chance: its tempo or metre may be only the default."""
     OFF = auto()
 
 
@@ -44,6 +45,10 @@ def grid_fit(score: Score) -> Fit:
     by_chance = min(_BY_CHANCE / np.sqrt(np.count_nonzero(np.diff(onset) > _LAGS[0]) + 1), _EXACT)
     if coherence.max() < by_chance:
         return Fit.OFF
+    if may_be_default_metre(score):  # such as a jig, or 80 beats a minute in a file that says 120
+        dotted = abs(np.exp(2j * np.pi / 1.5 * onset) @ weight) / weight.sum()
+        if dotted > coherence[0] + _DOTTED:
+            return Fit.ON_SUBDIVISIONS
     if coherence[:2].max() >= _PULSE:
         return Fit.ON_THE_BEAT
     if coherence.max() < _SUBDIVIDED:
@@ -62,9 +67,7 @@ def bar_lines_in_doubt(score: Score) -> bool:
     if (bars.numerator[0], bars.denominator[0]) == (1, 4):
         return True
     slot = (notes.onset / SIXTEENTH + 0.5).astype(int)
-    weight = (
-        np.minimum(notes.duration, length) * notes.pitched * np.maximum(_WEIGHTLESS_PITCH - notes.pitch, 12)
-    )
+    weight = np.minimum(notes.duration, length) * notes.pitched * _PITCH_WEIGHT[notes.pitch]
     in_three_bars = np.bincount(slot % (3 * slots), weight, 3 * slots)
     in_bar = in_three_bars.reshape(3, slots).sum(0)
     if may_be_default_metre(score):

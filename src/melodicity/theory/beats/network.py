@@ -36,6 +36,11 @@ class Accents(NamedTuple):
     metre: np.ndarray
     """(onsets, `BEATS_PER_BAR`) log-probabilities."""
 
+    def blend(self, steady: float, free: float) -> float:
+        """A setting for this piece, between those that suit a steady tempo and a free one."""
+        freedom = float(np.mean(1 + np.tanh(self.rubato / 2)) / 2)
+        return steady ** (1 - freedom) * free**freedom
+
 
 def accents_of(onsets: Onsets) -> Accents:
     outputs = run_network(onset_features(onsets), _shipped_weights())

@@ -13,9 +13,13 @@ from melodicity.score import Score
 from melodicity.score.lines import chord_ids
 
 PULSE_PERIODS = 0.2 * 2 ** (np.arange(21) / 5)
-"""Seconds, from a quick eighth note to a slow bar, at which each onset's surroundings are tried for a pulse."""
+"""Seconds, from a quick eighth note to a slow bar, at which a pulse is sought around each onset."""
 _PULSE_CYCLES = 3  # on either side; few enough to follow rubato
 _HARMONY_SECONDS = (0.3, 0.6, 1.2, 2.4)  # on either side, from a quick beat to a bar
+_CHORD_SECONDS, _KEY_SECONDS = 0.9, 20.0  # how long a chord is listened to, and a key on either side
+_SECTION_SECONDS = (3, 8)  # on either side: about a bar, and a phrase
+_MAJOR_OR_RELATIVE_MINOR = np.array([2, -1, 1.5, -1, 2, 1, -0.7, 1.8, -0.5, 2, -1, 1])
+_SCALES = np.array([np.roll(_MAJOR_OR_RELATIVE_MINOR, tonic) for tonic in range(12)]).T
 _NEIGHBOURS = 12  # onsets on either side that set the local register and loudness
 _REGISTERS = (0.15, 0.35, 0.6)  # quantiles of the onsets' outer pitches that count as bass, or as tune
 _RELEASE_SECONDS = 0.08  # a note that ends this near to an onset gives way to it
@@ -65,7 +69,8 @@ def onset_features(onsets: Onsets) -> np.ndarray:
     held = np.minimum(onsets.length, _LONGEST_SECONDS) * onsets.pitched
     weight = onsets.total(np.sqrt(held + 0.05) * onsets.velocity / 80) ** 0.7
     harmony = _harmony(onsets, held)
-    named = _timing(onsets, held) | _register(onsets, held) | _loudness(onsets) | harmony | _drums(onsets)
+    named = _timing(onsets, held) | _register(onsets, held) | _loudness(onsets) | harmony
+    named |= _sections(onsets, held) | _drums(onsets)
     low_weight = onsets.total(np.sqrt(held) * (onsets.pitch < np.quantile(onsets.pitch, 0.3))) ** 0.7
     pulse = _pulse(onsets.time, weight)
     slow_pulse = _pulse(onsets.time, low_weight + weight * harmony["chord change over 0.6 s"] ** 2)
@@ -133,27 +138,59 @@ def _loudness(onsets: Onsets) -> dict[str, np.ndarray]:
 
 
 def _harmony(onsets: Onsets, held: np.ndarray) -> dict[str, np.ndarray]:
-    """How the pitch classes struck from each onset on differ from those struck before it."""
+    """How the pitch classes struck from each onset on differ from those before it, and lie in the key."""
     time, index = onsets.time, np.arange(len(onsets.time))
     # Low notes say more about the chord than the tune's passing notes do.
     weight = np.sqrt(held) * np.interp(onsets.pitch, (40, 80), (2, 0.6))
     struck = np.bincount(onsets.onset * 12 + onsets.pitch % 12, weight, 12 * len(time)).reshape(-1, 12)
     so_far = np.vstack([np.zeros(12), struck.cumsum(0)])
 
-    def direction(chroma: np.ndarray) -> np.ndarray:
-        chroma = chroma.astype(np.float32)
-        return chroma / np.sqrt(np.einsum("ij,ij->i", chroma, chroma) + 1e-6)[:, None]
+    def before(seconds: float) -> np.ndarray:
+        return so_far[:-1] - so_far[np.minimum(np.searchsorted(time, time - seconds), index - 1).clip(0)]
 
-    columns, own = {}, direction(struck)
+    def after(seconds: float) -> np.ndarray:
+        return so_far[np.searchsorted(time, time + seconds)] - so_far[:-1]
+
+    columns, own = {}, _unit(struck)
     for seconds in _HARMONY_SECONDS:
-        past = direction(
-            so_far[:-1] - so_far[np.minimum(np.searchsorted(time, time - seconds), index - 1).clip(0)]
-        )
-        future = direction(so_far[np.searchsorted(time, time + seconds)] - so_far[:-1])
+        past, future = _unit(before(seconds)), _unit(after(seconds))
         columns[f"chord change over {seconds} s"] = 1 - np.einsum("ij,ij->i", past, future)
         columns[f"belongs to the next {seconds} s"] = 2 * np.einsum("ij,ij->i", own, future - past)
-    tonality = direction(so_far[-1:])[0]
-    columns["common in the piece"] = 3 * (own @ tonality) - 1.5
+
+    # Phrases and bars tend to start on some chords of the key, and to pass through others.
+    tonic = ((before(_KEY_SECONDS) + after(_KEY_SECONDS)) @ _SCALES).argmax(1)
+    in_key = (tonic[:, None] + np.arange(12)) % 12
+    chord = np.take_along_axis(_unit(after(_CHORD_SECONDS)), in_key, axis=1)
+    lowest = 127 - onsets.most((127 - onsets.pitch) * onsets.pitched)
+    bass = (in_key == lowest[:, None] % 12) * np.interp(lowest, (48, 72, 127), (2, 0.3, 0))[:, None]
+    for degree in range(12):
+        columns[f"chord has the tonic + {degree}"] = 2 * chord[:, degree]
+        columns[f"lowest note is the tonic + {degree}"] = bass[:, degree]
+    return columns
+
+
+def _unit(chroma: np.ndarray) -> np.ndarray:
+    chroma = chroma.astype(np.float32)
+    return chroma / np.sqrt(np.einsum("ij,ij->i", chroma, chroma) + 1e-6)[:, None]
+
+
+def _sections(onsets: Onsets, held: np.ndarray) -> dict[str, np.ndarray]:
+    """How the texture changes at each onset, as it does where a section or a phrase starts."""
+    time = onsets.time
+    high = onsets.pitched & (onsets.pitch > np.quantile(onsets.pitch, 1 - _REGISTERS[1]))
+    amounts = {
+        "loudness": (onsets.velocity / 80) ** 2,
+        "sound": held,
+        "high notes": high,
+        "drums": ~onsets.pitched,
+    }
+    columns = {}
+    for seconds in _SECTION_SECONDS:
+        start, stop = np.searchsorted(time, [time - seconds, time + seconds])
+        for name, amount in amounts.items():
+            so_far = np.append(0, onsets.total(amount).cumsum())
+            past, future = so_far[:-1] - so_far[start], so_far[stop] - so_far[:-1]
+            columns[f"more {name} in the next {seconds} s"] = 3 * (future - past) / (future + past + 1)
     return columns
 
 
@@ -164,7 +201,7 @@ def _drums(onsets: Onsets) -> dict[str, np.ndarray]:
 
 
 def _pulse(time: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """(onsets, periods) the local Fourier coefficient of the weights, real where the onset is on the pulse."""
+    """(onsets, periods) the local Fourier coefficient of the weights, real for an onset on the pulse."""
     angle = (2 * np.pi * (time[:, None] / PULSE_PERIODS % 1)).astype(np.float32)
     phase = np.cos(angle) + 1j * np.sin(angle)
     so_far = np.vstack([np.zeros(len(PULSE_PERIODS)), np.cumsum(weight[:, None] * phase, axis=0)])

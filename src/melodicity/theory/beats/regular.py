@@ -7,9 +7,9 @@ from melodicity.theory.beats.grid import SIXTEENTH, may_be_default_metre
 from melodicity.theory.beats.metre import Metre
 from melodicity.theory.beats.network import Accents
 
-# Agreement with the network, from 0 to 1. These keep all but a few in a thousand of the files that are right.
-_CONVINCING = 0.5
-_CLEARLY_BETTER = 0.3
+# Agreement with the network, from 0 to 1. On validation data, these move no right bar line.
+_CONVINCING = 0.4
+_CLEARLY_BETTER = 0.25
 _HALF_A_BAR_BETTER = 0.5  # the two halves of a bar are much alike, so that move takes more
 
 

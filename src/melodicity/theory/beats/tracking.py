@@ -13,18 +13,20 @@ _ON_BEAT = 0.06  # seconds; an onset this near to a beat is on it
 _LONGEST_SILENCE = 8.0  # seconds; a longer wait is a pause, and is not counted out
 # The rest were chosen on validation data. Each pair is for a steady tempo and for a free one.
 _TIMING_ERROR = 0.025  # seconds between a beat and its onset
-_SILENT_BEAT_ODDS = (0.5, 0.2)  # what a beat with no onset counts, against the odds of one that has
-_TEMPO_CHANGE = (0.02, 0.08)  # the usual change of log tempo from one beat to the next
+_SILENT_BEAT_ODDS = (0.3, 0.07)  # what a beat with no onset counts, against the odds of one that has
+_TEMPO_CHANGE = (0.02, 0.13)  # the usual change of log tempo from one beat to the next
 _TAIL = (6.0, 2.5)  # the exponent of its heavy tail, which lets a pause or a new tempo through
-_PERIOD_WEIGHT = 1.0  # of the network's opinion of the beat's length, for each second
+_PERIOD_WEIGHT = 0.3  # of the network's opinion of the beat's length, for each second
+_SLOWEST = 1.2  # seconds; listeners count a slower beat in halves
 
 
 def track_beats(accents: Accents) -> np.ndarray:
-    """Beats in seconds, from the last before the first onset to the first after the last."""
+    """Beats in seconds, from before the first onset to after the last."""
     waits = np.minimum(np.diff(accents.time), _LONGEST_SILENCE)
     time = np.append(0, np.cumsum(waits))
-    freedom = float(np.mean(1 + np.tanh(accents.rubato / 2)) / 2)
-    beats = _best_path(_evidence(time, accents, freedom), _transitions(freedom)) * _FRAME
+    beats = _best_path(_evidence(time, accents), _transitions(accents)) * _FRAME
+    if np.median(np.diff(beats)) > _SLOWEST and np.mean(accents.compound) < 0:
+        beats = np.interp(np.arange(2 * len(beats) - 1) / 2, np.arange(len(beats)), beats)
 
     # Frames are coarse. A beat that is struck takes its onset's time, and the others are spread between.
     onset, struck = onset_at(time, beats)
@@ -42,12 +44,7 @@ def onset_at(time: np.ndarray, beats: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return nearest, np.abs(time[nearest] - beats) <= _ON_BEAT
 
 
-def _blend(steady_and_free: tuple[float, float], freedom: float) -> float:
-    steady, free = steady_and_free
-    return steady ** (1 - freedom) * free**freedom
-
-
-def _evidence(time: np.ndarray, accents: Accents, freedom: float) -> np.ndarray:
+def _evidence(time: np.ndarray, accents: Accents) -> np.ndarray:
     """(frames, lengths) the log-odds of a beat at each frame that ends an interval of each length."""
     frames = np.arange(round(time[-1] / _FRAME) + _LENGTHS[-1] + 1) * _FRAME
     onset = onset_at(time, frames)[0]
@@ -56,16 +53,16 @@ def _evidence(time: np.ndarray, accents: Accents, freedom: float) -> np.ndarray:
     spread = np.array([np.interp(np.log(seconds), np.log(PERIODS), row) for row in np.eye(len(PERIODS))])
     period = (accents.period - accents.period.max(1, keepdims=True)) @ (spread * seconds * _PERIOD_WEIGHT)
     evidence = period.astype(np.float32)[onset]
-    evidence += np.log(odds + _blend(_SILENT_BEAT_ODDS, freedom))[:, None]
+    evidence += np.log(odds + accents.blend(*_SILENT_BEAT_ODDS))[:, None]
     return evidence
 
 
-def _transitions(freedom: float) -> np.ndarray:
+def _transitions(accents: Accents) -> np.ndarray:
     """(lengths, lengths) the relative chance of each length of beat after each."""
     # A steady beat alternates between two whole numbers of frames, so half a frame is no change.
     change = np.maximum(np.abs(_LENGTHS[:, None] - _LENGTHS) - 0.5, 0) / np.sqrt(np.outer(_LENGTHS, _LENGTHS))
-    tail = _blend(_TAIL, freedom)
-    chance = (1 + (change / _blend(_TEMPO_CHANGE, freedom)) ** 2 / tail) ** -tail
+    tail = accents.blend(*_TAIL)
+    chance = (1 + (change / accents.blend(*_TEMPO_CHANGE)) ** 2 / tail) ** -tail
     return chance / chance.sum(1, keepdims=True)
 
 

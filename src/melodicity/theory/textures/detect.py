@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from melodicity.files import StrPath, Table
-from melodicity.formats import load
+from melodicity.files import Table
+from melodicity.formats import Music, as_score
 from melodicity.score import Score
 from melodicity.theory.beats import on_written_beats, with_found_bars
 from melodicity.theory.textures.homorhythm import homorhythm, together
@@ -65,7 +65,7 @@ class Texture:
         return {"kind": self.kind, "parts": list(self.parts), **times, "detail": self.detail}
 
 
-def textures(music: StrPath | Score, *, metre: str | None = None) -> list[Texture]:
+def textures(music: Music, *, tune: int | str | None = None, metre: str | None = None) -> list[Texture]:
     """Find the textures of Soum-Fontez et al. (2021), section 2.3.
 
     Parameters
@@ -95,7 +95,7 @@ def textures(music: StrPath | Score, *, metre: str | None = None) -> list[Textur
     >>> next((texture.parts, texture.detail) for texture in found if texture.kind == "parallel")
     ((1, 2), 'third')
     """
-    return find_textures(with_found_bars(music if isinstance(music, Score) else load(music), metre))
+    return find_textures(with_found_bars(as_score(music, tune=tune), metre))
 
 
 def find_textures(score: Score) -> list[Texture]:

@@ -11,11 +11,14 @@ from melodicity.theory.spelling import diatonic
 
 EXACT = 2e-3
 """The tolerance for written music, in beats: enough for a rounded tuplet."""
-_PLAYED_SECONDS = 0.07
-_PLAYED_BEATS = 0.15
+_PLAYED_SECONDS, _PLAYED_BEATS = 0.07, 0.15
+"""Played onsets are together within both of these: a loose ensemble's spread, but less than a sextuplet."""
 _ARTICULATION = 0.35
 """How much of its length a played note may lose and still be the same written value."""
 _MAX_SLACK = 0.9
+"""Beats, so that notes a whole beat apart in length are never alike."""
+_AHEAD = 0.1
+"""Quarter notes by which a player may anticipate a bar line."""
 _STRAY_SHARE = 0.02
 """The share of notes that tuplets and ornaments put off the grid in MIDI made from a score."""
 
@@ -123,4 +126,4 @@ def _is_played(score: Score, rows: np.ndarray) -> bool:
 
 def starting_bar(score: Score) -> np.ndarray:
     """(notes,) the bar where each note starts; one played just ahead of a bar line starts after it."""
-    return score.bars.at(score.notes.onset + np.minimum(score.notes.duration / 2, 0.1))
+    return score.bars.at(score.notes.onset + np.minimum(score.notes.duration / 2, _AHEAD))

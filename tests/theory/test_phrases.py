@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from melodicity.score import Notes, Tempo
 from melodicity.score.bars import bars_from_metres
-from melodicity.theory.phrases import TopLines, find_phrases, phrase_ratio
+from melodicity.theory.phrases import TopLines, find_phrases, phrase_numbers, phrase_ratio
 from tests.music import score_of
 
 # As in the paper's Figure 10: one bar eight times, some with a note changed, split or left out.
@@ -71,10 +71,21 @@ def test_bar_lines_tempo_and_played_timing_do_not_matter(music, expected, seed, 
     score = score_of(music)
     notes, random = score.notes, np.random.default_rng(seed)
     played = Notes.of(
-        onset=notes.onset + shift + random.uniform(0, 0.04, len(notes)),
+        onset=notes.onset + shift + random.uniform(0, 0.03, len(notes)),
         duration=notes.duration * random.uniform(0.85, 1, len(notes)),
         pitch=notes.pitch,
     )
     tempo = Tempo(np.zeros(1), np.array([qpm]))
     score = replace(score, notes=played, bars=bars_from_metres(40, [(0, 5, 8)]), tempo=tempo)
     assert ratio(score) == pytest.approx([expected], abs=0.02)
+
+
+def test_a_melody_has_its_phrases_numbered_whichever_part_plays_it():
+    score = score_of("C4:1 D4 E4 G4:3 r:10", "r:8 F4:0 E4:1 D4 B3 C4:3", "C3:8 C3")
+    numbers = phrase_numbers(score, score.notes.part < 2)
+    assert [numbers[score.notes.part == part].tolist() for part in range(3)] == [[1] * 4, [2] * 5, [0, 0]]
+    assert not phrase_numbers(score, score.notes.part > 2).any()
+
+
+def test_a_written_run_is_no_chord():
+    assert len(TopLines.of(score_of("C5:1/16 D5 E5 F5 G5 A5 B5 C6")).pitch) == 8

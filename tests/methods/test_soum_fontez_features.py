@@ -2,13 +2,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import melodicity
-from melodicity.methods.soum_fontez.features import FEATURES, GRID_ROWS, bar_features
+from melodicity.methods.soum_fontez.features import FEATURES, GRID_ROWS, bar_features, voices
 from melodicity.methods.soum_fontez.statistics import STATISTICS, part_statistics
-from melodicity.theory.quartet import NO_VOICE, voices
-from tests.features.test_textures import played
+from melodicity.score import Notes, Part, Score
+from melodicity.score.bars import bars_from_metres
+from melodicity.score.naming import NO_VOICE
 from tests.music import score_of
+from tests.theory.test_textures import played
 
 
 def cell(score, bar, part):
@@ -122,3 +126,29 @@ def test_a_score_without_notes_is_all_rests():
 def test_an_unknown_set_is_refused():
     with pytest.raises(melodicity.UsageError, match="choose from friberg, soum-fontez"):
         melodicity.feature_table(score_of("C4"), set="rizo")
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 24), st.integers(1, 24), st.integers(60, 66)), min_size=1, max_size=14)
+)
+def test_held_notes_count_in_each_bar_as_if_cut_there(rows):
+    onset, duration, pitch = np.array(sorted({row[0]: row for row in rows}.values())).T
+    notes = Notes.of(onset=onset, duration=duration, pitch=pitch)
+    features = bar_features(Score(notes, (Part(),), bars_from_metres(notes.end.max())))
+    for bar, found in enumerate(features[:, 0]):
+        lengths = np.minimum(onset + duration, 4 * bar + 4) - np.maximum(onset, 4 * bar)
+        pitches, lengths = pitch[lengths > 0], lengths[lengths > 0]
+        intervals = np.abs(np.diff(pitches))
+        expected = {"num_notes": len(pitches), "num_different_intervals": len(set(intervals))}
+        for name, values in (("pitch", pitches), ("duration", lengths), ("interval", intervals)):
+            expected[f"mean_{name}"], expected[f"std_{name}"] = (
+                (values.mean(), values.std()) if len(values) else (0, 0)
+            )
+        assert {name: found[FEATURES.index(name)] for name in expected} == pytest.approx(expected, abs=1e-4)
+
+
+def test_twenty_thousand_notes_may_all_be_held():
+    onset = np.arange(20_000)
+    notes = Notes.of(onset=onset, duration=20_000 - onset, pitch=60 + onset % 2)
+    last_bar = bar_features(Score(notes, (Part(),), bars_from_metres(20_000)))[-1, 0]
+    assert [last_bar[FEATURES.index(name)] for name in ("num_notes", "mean_interval")] == [20_000, 1]

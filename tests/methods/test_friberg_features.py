@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from melodicity.methods.friberg.features import FEATURES, TRANSFORMED, part_features, table, transform
-from tests.features.test_phrases import FIGURE_10, FIGURE_11
 from tests.music import score_of
+from tests.theory.test_phrases import FIGURE_10, FIGURE_11
 
 
 def with_columns(score, **per_part):
