@@ -8,8 +8,8 @@ from research.baselines import HIGHEST_ENTROPY, entropies
 from research.checkpoints import checkpointed
 from research.corpora.orchestration import Layer, Movement
 from research.experiments import soum_fontez_table, textures
-from tests.theory.test_phrases import FIGURE_11
 from tests.music import score_of
+from tests.theory.test_phrases import FIGURE_11
 from tests.training.test_soum_fontez import quartet
 
 

@@ -5,8 +5,8 @@ import melodicity
 from melodicity import InputError
 from melodicity.methods.friberg.fitting import example, fit
 from melodicity.score.labelled import MELODIC, MELODY, NOT_MELODY, UNKNOWN, LabelledScore
-from tests.theory.test_phrases import FIGURE_11
 from tests.music import score_of
+from tests.theory.test_phrases import FIGURE_11
 
 SCORE = score_of(FIGURE_11, "D3+F3+A3:4 C3+E3+G3 " * 4, "D2:2 A2 " * 8)
 
