@@ -6,7 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from melodicity.collection.search.lines import TICKS_PER_QUARTER, Line
-from melodicity.collection.search.matching import LONGEST_WHOLE, Matches, likelihood_ratio, match
+from melodicity.collection.search.matching import (
+    LONGEST_WHOLE,
+    Matches,
+    likelihood_ratio,
+    match,
+    nearest_transposition,
+)
 from melodicity.collection.search.query import Query, lines_of
 from melodicity.collection.search.seeds import Pool
 from melodicity.files import Table
@@ -98,12 +104,14 @@ def similarity(a: Query, b: Query) -> Similarity:
         order = np.argsort(of_a.tick, kind="stable")
         of_a, of_b = of_a[order], of_b[order]
     notes = {
-        **{"onset_a": of_a.tick / TICKS_PER_QUARTER, "pitch_a": of_a.pitch},
-        **{"onset_b": of_b.tick / TICKS_PER_QUARTER, "pitch_b": of_b.pitch},
+        "onset_a": of_a.tick / TICKS_PER_QUARTER,
+        "pitch_a": of_a.pitch,
+        "onset_b": of_b.tick / TICKS_PER_QUARTER,
+        "pitch_b": of_b.pitch,
     }
     upwards = int(np.bincount((of_b.pitch - of_a.pitch) % 12, minlength=1).argmax())
     pairs = np.array([of_a.row, of_b.row]).T
-    return Similarity(max(forward.share, backward.share), pairs, notes, (upwards + 5) % 12 - 5)
+    return Similarity(max(forward.share, backward.share), pairs, notes, nearest_transposition(upwards))
 
 
 def _compare(tune: Line, lines: list[Line]) -> _Comparison:

@@ -1,5 +1,6 @@
 """How much evidence there is that each line of a pool holds a query, and which notes say so."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from melodicity.collection.search.alignment import Aligner
 from melodicity.collection.search.lines import MIN_NOTES, Line
 from melodicity.collection.search.seeds import Places, Pool, likely_places
 from melodicity.collection.search.traits import Windows, echoes, window_size
-from melodicity.collection.search.weights import FITTED_PIECES, shipped_weights
+from melodicity.collection.search.weights import FITTED_PIECES, Weights, shipped_weights
 
 LONGEST_WHOLE = 100
 """A query of more notes is matched by passages, since versions of a piece order and repeat them freely."""
@@ -17,8 +18,12 @@ _PASSAGE_NOTES = 48
 _REPEAT_INTERVALS = 12
 """A run of this many intervals that came before is a repeat, and adds nothing to a long query."""
 _MOST_PLACES = 1500
+_CHAINS_AT_ONCE = 200
+"""Tracing keeps every total, so this bounds the memory."""
 _NOTES_PER_LOG_ODDS, _MOST_NEARNESS = 5, 6.0
 """How a place is preferred for lying where it is expected. It outweighs starting and ending with the line."""
+_TRUSTED_LOG_ODDS = 4
+"""Beyond about this, the evidence counts only by its logarithm."""
 _OTHER_RHYTHM_LOG_ODDS = -3.0
 """That a tune is wanted in a rhythm unlike the query's: about 1 in 20."""
 
@@ -47,18 +52,21 @@ class Matches:
     near: int | None
 
     def pairs(self, lines: np.ndarray) -> list[Pairs]:
-        found = {}
+        """The aligned notes in each of these lines."""
+        found: dict[int, Pairs] = {}
         for weights in shipped_weights():
             chosen = lines[self.by_rhythm[self.best_place[lines]] == weights.rhythm]
-            if len(chosen):
-                windows = Windows(self.pool, self.places.take(self.best_place[chosen]), len(self.query))
-                in_line = windows.note - self.pool.start[chosen]
-                preference = _nearness(in_line - len(self.query) + 1, self.near)
-                for at, chain in enumerate(Aligner(self.query, windows, weights).chains(preference)):
-                    line_note = in_line[chain.window_note, at]
-                    transposition = int(windows.places.transposition[at] + 5) % 12 - 5
-                    found[chosen[at]] = Pairs(chain.query_note, line_note, transposition)
+            for start in range(0, len(chosen), _CHAINS_AT_ONCE):
+                found.update(self._traced(chosen[start : start + _CHAINS_AT_ONCE], weights))
         return [found[line] for line in lines]
+
+    def _traced(self, lines: np.ndarray, weights: Weights) -> Iterator[tuple[int, Pairs]]:
+        windows = Windows(self.pool, self.places.take(self.best_place[lines]), len(self.query))
+        in_line = windows.note - self.pool.start[lines]
+        preference = _nearness(in_line - len(self.query) + 1, self.near)
+        for at, chain in enumerate(Aligner(self.query, windows, weights).chains(preference)):
+            transposition = nearest_transposition(int(windows.places.transposition[at]))
+            yield lines[at], Pairs(chain.query_note, in_line[chain.window_note, at], transposition)
 
 
 def match(
@@ -101,6 +109,11 @@ def match(
     return Matches(query, pool, places, evidence, best_place, by_rhythm, near)
 
 
+def nearest_transposition(semitones: int) -> int:
+    """The same change of key by the shortest way, from -5 to 6."""
+    return (semitones + 5) % 12 - 5
+
+
 def _nearness(note: np.ndarray, near: int | None) -> np.ndarray | float:
     return 0 if near is None else -np.minimum(np.abs(note - near) / _NOTES_PER_LOG_ODDS, _MOST_NEARNESS)
 
@@ -137,4 +150,4 @@ def any_passage(evidence: np.ndarray) -> np.ndarray:
 
 def probability(evidence: np.ndarray) -> np.ndarray:
     """Log odds as a chance. Great odds are tempered, so that two sure hits still differ in their scores."""
-    return 1 / (1 + np.exp(-4 * np.arcsinh(evidence / 4)))
+    return 1 / (1 + np.exp(-_TRUSTED_LOG_ODDS * np.arcsinh(evidence / _TRUSTED_LOG_ODDS)))

@@ -8,8 +8,8 @@ import numpy as np
 from melodicity.collection.search.candidates import candidate_lines
 from melodicity.collection.search.index import IndexReader
 from melodicity.collection.search.lines import MAX_LINES, TICKS_PER_QUARTER, Line
-from melodicity.collection.search.matching import Matches, Pairs, any_passage, match, passages, probability
-from melodicity.collection.search.ngrams import ngrams
+from melodicity.collection.search.matching import Pairs, any_passage, match, passages, probability
+from melodicity.collection.search.ngrams import distinct, ngrams
 from melodicity.collection.search.seeds import Pool
 from melodicity.collection.search.weights import FITTED_PIECES
 
@@ -18,7 +18,10 @@ CELLS = 3_000_000
 _NOTE_BUDGET = 28_000
 _FEWEST_LINES, _MOST_LINES = 500, 1200
 """The candidates times the query's notes stay near the budget: a short query needs more, and affords more."""
+_MOST_POOL_NOTES = 600_000
+"""It bounds the time in a collection of symphonies. The lines of songs seldom reach it."""
 _MOST_PASSAGES = 6
+_SURE_LOG_ODDS = 5
 
 
 @dataclass(frozen=True)
@@ -66,56 +69,49 @@ def best_hits(index: IndexReader, query: Line, top: int) -> list[Hit]:
     line_ids = candidates_for(index, parts, top)
     if not len(line_ids):
         return []
-    pool = pool_of(index, line_ids)
+    pool = pool_of(index, line_ids, at_least=MAX_LINES * top)
     matches = [match(part, pool, cells=CELLS // len(parts), lines_at_least=2 * top) for part in parts]
 
-    pieces, piece_of_line = np.unique(line_ids // MAX_LINES, return_inverse=True)
-    by_line = np.full((len(parts), len(pieces), MAX_LINES), -np.inf)
-    by_line[:, piece_of_line, pool.numbers] = [found.evidence for found in matches]
+    # (pieces, lines of a piece) rows of the pool. A line that is no candidate picks the column added below.
+    pieces, piece_of_line = np.unique(line_ids[: len(pool.start)] // MAX_LINES, return_inverse=True)
+    pool_line = np.full((len(pieces), MAX_LINES), -1)
+    pool_line[piece_of_line, pool.numbers] = np.arange(len(pool.start))
+    by_line = np.array([np.append(found.evidence, -np.inf) for found in matches])[:, pool_line]
+    by_passage = by_line.max(axis=2)
+
     # A larger collection has more pieces that fit by chance.
-    evidence = any_passage(by_line.max(axis=2)) - np.log(max(index.size / FITTED_PIECES, 1))
+    evidence = any_passage(by_passage) - np.log(max(index.size / FITTED_PIECES, 1))
     best = np.argsort(-evidence, kind="stable")[:top]
     best = best[np.isfinite(evidence[best])]
 
-    pool_line = np.zeros((len(pieces), MAX_LINES), int)
-    pool_line[piece_of_line, pool.numbers] = np.arange(len(line_ids))
-    passage = _shown_passages(by_line[:, best].max(axis=2))
-    lines = pool_line[best, by_line[passage, best].argmax(axis=1)]
-    hits = [
-        _hit(index, int(line_ids[line]), pairs, score)
-        for line, pairs, score in zip(
-            lines, _pairs(matches, passage, lines), probability(evidence[best]).tolist(), strict=True
-        )
-    ]
+    # A hit shows the query's first passage that the piece surely holds, or else the likeliest.
+    shown = np.minimum(by_passage[:, best], _SURE_LOG_ODDS).argmax(axis=0)
+    hits = []
+    for passage, found in enumerate(matches):
+        chosen = best[shown == passage]
+        lines = pool_line[chosen, by_line[passage, chosen].argmax(axis=1)]
+        scores = probability(evidence[chosen]).tolist()
+        for line, pairs, score in zip(lines, found.pairs(lines), scores, strict=True):
+            hits.append(_hit(index, int(line_ids[line]), pairs, score))
     return sorted(hits, key=lambda hit: (-hit.score, hit.path))
 
 
 def candidates_for(index: IndexReader, parts: list[Line], top: int) -> np.ndarray:
     affordable = np.clip(_NOTE_BUDGET // sum(map(len, parts)), _FEWEST_LINES, _MOST_LINES)
-    terms = np.unique(np.concatenate([ngrams(part) for part in parts]))
+    terms = distinct(np.concatenate([ngrams(part) for part in parts]))
     return candidate_lines(index, terms, max(int(affordable), MAX_LINES * top))
 
 
-def pool_of(index: IndexReader, line_ids: np.ndarray) -> Pool:
-    pieces, numbers = np.divmod(line_ids, MAX_LINES)
-    lines = [
-        index.entry(piece).line(number)
-        for piece, number in zip(pieces.tolist(), numbers.tolist(), strict=True)
-    ]
-    return Pool(lines, numbers)
-
-
-def _shown_passages(evidence: np.ndarray) -> np.ndarray:
-    """For each piece, the query's first passage that it surely holds, or else the likeliest."""
-    return np.minimum(evidence, 5).argmax(axis=0)
-
-
-def _pairs(matches: list[Matches], passage: np.ndarray, lines: np.ndarray) -> list[Pairs]:
-    found: dict[int, Pairs] = {}
-    for number, of_passage in enumerate(matches):
-        chosen = lines[passage == number]
-        found.update(zip(chosen.tolist(), of_passage.pairs(chosen), strict=True))
-    return [found[line] for line in lines.tolist()]
+def pool_of(index: IndexReader, line_ids: np.ndarray, *, at_least: int = 1) -> Pool:
+    """The first of these lines, as many as there is time for."""
+    lines, notes = list[Line](), 0
+    for line_id in line_ids.tolist():
+        if notes > _MOST_POOL_NOTES and len(lines) >= at_least:
+            break
+        piece, number = divmod(line_id, MAX_LINES)
+        lines.append(index.entry(piece).line(number))
+        notes += len(lines[-1])
+    return Pool(lines, line_ids[: len(lines)] % MAX_LINES)
 
 
 def _hit(index: IndexReader, line_id: int, pairs: Pairs, score: float) -> Hit:

@@ -108,7 +108,7 @@ def likely_places(query: Line, pool: Pool, most: int, *, lines_at_least: int = 0
     line, query_note = pool.line_of_note[seeds.pool_first], first[seeds.run]
     transposition = (pool.pitch[seeds.pool_first] - query.pitch[query_note]) % 12
 
-    # Room for a query between the lines keeps each band within one line.
+    # A cell is a transposition and a band. Room for a query between the lines keeps a band within one line.
     width = max(len(query) // _BANDS_PER_QUERY, 4)
     room = len(query) + 3 * width
     line_ends = pool.end + np.arange(1, len(pool.end) + 1) * room
@@ -167,10 +167,12 @@ def _peaks(cell: np.ndarray, run: np.ndarray, weight: np.ndarray) -> tuple[np.nd
 
 
 def _best_places(line: np.ndarray, votes: np.ndarray, most: int, lines_at_least: int) -> np.ndarray:
+    """Which peaks to align, given the line and the votes of each."""
     # Most peaks are single seeds, and sorting them all would take longer than the alignment.
     best_of_line = np.zeros(line.max(initial=0) + 1)
     np.maximum.at(best_of_line, line, votes)
     strong = np.flatnonzero(votes >= best_of_line[line] / 2)
+    # By line, and within it by falling votes: one sort of one key is quicker than `lexsort`.
     order = strong[np.argsort(line[strong] - votes[strong] / (votes.max(initial=0) + 1), kind="stable")]
     rank = positions_in_runs(np.bincount(line[order]))
     by_merit = np.argsort(-votes[order] * _NEXT_PLACE_SHARE**rank, kind="stable")

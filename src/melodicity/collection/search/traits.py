@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from melodicity.collection.search.lines import Line
-from melodicity.collection.search.ngrams import intervals_of, runs
+from melodicity.collection.search.ngrams import RHYTHM_CLASSES, intervals_of, rhythm_of, runs
 from melodicity.collection.search.seeds import Places, Pool
 
 NOTE_TRAITS = ("any", "repeated", "stepwise", "returning", "fresh", "echo", "long", "even")
@@ -37,7 +37,7 @@ def note_traits(query: Line, *, rhythm: bool) -> np.ndarray:
     if rhythm:
         length = np.log2(np.diff(query.tick))
         long = np.append(length - length.mean(), 1).clip(-1, 1)
-        even[2:] = np.abs(np.diff(length)) < 0.3
+        even[2:] = rhythm_of(query.tick) == RHYTHM_CLASSES // 2
     returning = (earlier[:, -2] == pitch) & (interval > 0)
     fresh = (earlier != pitch[:, None]).all(axis=1)
     stepwise = np.isin(interval, (1, 2, 10, 11))
