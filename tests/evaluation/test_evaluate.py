@@ -106,3 +106,10 @@ def test_the_commands_show_progress_and_a_mistake_is_one_line(labels, cli):
     failed = cli("train", labels, "-o", labels.with_name("mine.npz"), "--method", "friberg")
     (line,) = failed.stderr.splitlines()
     assert failed.returncode == 1 and "row 1: 0.mid: unknown part 'Tuba'" in line
+
+
+def test_bars_are_scored_as_the_labels_count_them(labels):
+    found = melodicity.analyze(labels.with_name("0.mid"), method="skyline", metre="3/4")
+    labels.write_bytes(found.label_bytes(labels))
+    assert melodicity.evaluate(labels, method="skyline").figure("note", "f1").value == 1
+    assert len(melodicity.read_labels(labels).pieces[0].score.bars) == len(found.score.bars) > 19

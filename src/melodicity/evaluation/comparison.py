@@ -23,8 +23,7 @@ def compare(
     reference = _unlisted_as_accompaniment(piece) if positive == MELODIC else piece
     rivals = (finder, get_method("skyline"), HIGHEST_PART, FIRST_PART, NO_MELODY)
     for name, rival in {rival.name: rival for rival in rivals}.items():
-        # The labels count the bars that the score has now.
-        analysis = analyze(piece.score, method=rival, blind=blind, metre="file")
+        analysis = analyze(piece.score, method=rival, blind=blind)
         analysis = without_unlabelled_interludes(piece, analysis)
         if rival is not NO_MELODY:
             yield "part", name, metrics.part_counts(reference, analysis)

@@ -9,7 +9,7 @@ import numpy as np
 from melodicity.score import Role, Score
 from melodicity.score.hands import staves
 from melodicity.score.lines import find_chords
-from melodicity.score.overlap import sounds_with
+from melodicity.score.overlap import STRAY_SHARE, sounds_with
 
 # A label is a `Role` number, or one of these.
 INTERLUDE = len(Role)
@@ -112,5 +112,6 @@ class Marks:
         # Bars that are called the melody mean a line, and not whole chords.
         has_line = is_lead(of_note) & (self.levels == BY_BAR) & (score.notes.duration > 0)
         chords = find_chords(score, np.flatnonzero(has_line))
-        of_note[np.setdiff1d(chords.rows, chords.top)] = OPEN
+        if len(chords.top) < (1 - STRAY_SHARE) * len(chords.rows):
+            of_note[np.setdiff1d(chords.rows, chords.top)] = OPEN
         return replace(Marks.none(score), of_part=self.of_part, of_note=of_note)
