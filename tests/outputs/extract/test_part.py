@@ -177,6 +177,7 @@ def test_midi_with_exact_lengths_keeps_its_short_rests():
 
 def test_a_crushed_note_in_midi_becomes_a_grace_note():
     assert values(as_midi(score_of("C5:23/12 D#5:1/12 E5:2"))) == "2 g8 2"
+    assert values(as_midi(score_of("C5:2 D#5:0 E5:2"))) == "2 g8 2"
 
 
 def test_an_upbeat_stays_one_and_midi_s_short_first_bar_becomes_one():
@@ -324,7 +325,8 @@ def test_a_part_is_written_on_the_beats_that_were_found():
     notes, bars = written.notes, written.bars
     notes = replace(notes, onset=played(notes.onset), duration=played(notes.end) - played(notes.onset))
     columns = bars.number, played(bars.onset), np.diff(played(bars.edges)), bars.numerator, bars.denominator
-    score = replace(written, notes=notes, bars=FoundBars(*columns, bars.key, beats, written_beats, bars))
+    found = FoundBars(*columns, bars.key, beats, written_beats, written=bars, replaced=bars)
+    score = replace(written, notes=notes, bars=found)
     assert values(score) == values(written)
     assert len(texts(score, "//per-minute")) == 1
 

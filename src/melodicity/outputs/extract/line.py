@@ -15,7 +15,7 @@ def single_line(score: Score, chosen: np.ndarray) -> np.ndarray:
     """The rows of a mask to write, in order: the top of each chord, after the grace notes that lead to it."""
     notes = score.notes
     rows = np.flatnonzero(chosen & notes.pitched)
-    is_grace = (notes.duration[rows] == 0) & score.engraved
+    is_grace = (notes.duration[rows] == 0) & (score.engraved or notes.duration[rows].any())
     main, graces = rows[~is_grace], rows[is_grace]
     if not len(main):
         return main
