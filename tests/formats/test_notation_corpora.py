@@ -17,6 +17,7 @@ SETTLED = {
     "A quarter tone lies between two MIDI pitches, and either will do": {"01d-Pitches-Microtones": (2, 2)},
     "<chord> joins the note before, whatever stands between": {"21f-Chord-ElementInBetween": (2, 2)},
     "A note with <cue> is silent": {"lc6753349": (0, 2), "lc6151337": (0, 2), "lc6603244": (0, 1)},
+    "A tie with no mark at its end goes to the next note": {"33i-Ties-NotEnded": (2, 4)},
     "A slash has no pitch": {
         "22a-Noteheads": (0, 5),
         "22b-Staff-Notestyles": (0, 4),

@@ -18,26 +18,27 @@ def bar_numbers(bars: Sequence[Bar]) -> tuple[str, ...]:
     for row in range(len(bars) - 1, 0, -1):
         following[row - 1] = _value(numbers[row]) if numbers[row] else following[row]
     taken, previous, letters = set(numbers), None, 0
-    for row, bar in enumerate(bars):
-        upcoming = following[row]
-        full = 4 * bar.numerator / bar.denominator
-        is_upbeat = row + 1 < len(bars) and bar.duration < full
-        if bar.number:
-            pass
-        elif previous is None or (upcoming == 1 and previous > 0):  # it opens a movement
-            adjacent = upcoming is not None and bars[row + 1].number
-            numbers[row] = str(
-                max((upcoming or 0) - 1, 0) if adjacent or upcoming == 1 else int(not is_upbeat)
-            )
-        elif upcoming != previous + 1:
-            numbers[row] = str(previous + 1)
-        else:
-            while (name := f"{previous}{_letters(letters)}") in taken:
-                letters += 1
-            numbers[row], letters = name, letters + 1
+    for row, upcoming in enumerate(following):
+        if not numbers[row]:
+            if previous is None or (upcoming == 1 and previous > 0):
+                numbers[row] = str(_opening_number(bars[row : row + 2], upcoming))
+            elif upcoming != previous + 1:
+                numbers[row] = str(previous + 1)
+            else:
+                while (name := f"{previous}{_letters(letters)}") in taken:
+                    letters += 1
+                numbers[row], letters = name, letters + 1
         if (value := _value(numbers[row])) is not None and value != previous:
             previous, letters = value, 0
     return tuple(numbers)
+
+
+def _opening_number(bars: Sequence[Bar], upcoming: int | None) -> int:
+    """Of a movement's first bar, given that and the next, and the next number that is printed."""
+    if upcoming is not None and (upcoming == 1 or bars[1].number):
+        return max(upcoming - 1, 0)
+    is_upbeat = len(bars) > 1 and bars[0].duration < 4 * bars[0].numerator / bars[0].denominator
+    return 0 if is_upbeat else 1
 
 
 def _value(number: str) -> int | None:
