@@ -149,6 +149,13 @@ def test_labels_name_a_tune_by_its_number_and_the_first_by_its_book(here):
     assert [result.has_tune for result in results.values()] == [False, True, False]
 
 
+def test_a_metre_holds_for_every_file():
+    (result,) = run_batch(SONG, OUT, metre="3/4").values()
+    assert result.metre == "3/4"
+    with pytest.raises(UsageError):
+        melodicity.batch(SONG, metre="waltz")
+
+
 def test_each_tune_of_a_book_gets_a_row(here):
     up, down = (3, b"CDEF"), (7, b"GFED")
     write_files(here / "in", {"one.abc": book(up), "two.abc": book(up, down), "twins.txt": book(up, up)})

@@ -17,6 +17,7 @@ from melodicity.errors import UsageError, require
 from melodicity.files import StrPath
 from melodicity.methods import LEARNING_METHODS, Method, Model, get_method, shipped_model_path
 from melodicity.outputs.options import ExtractOptions
+from melodicity.theory.beats.metre import KEEP, parse_metre
 
 _FORMATS = ("mid", "musicxml", "mxl")
 _LONGEST_TIMEOUT = 1_000_000  # seconds; the system's timers take no infinity
@@ -172,6 +173,8 @@ def _check(settings: Settings, *, has_folder: bool) -> None:
         raise UsageError(f"unknown format {settings.suffix[1:]!r}; choose from {', '.join(_FORMATS)}")
     if settings.extract.guide and "rest" not in settings.kinds:
         raise UsageError("a guide melody is written into the rest, so ask for the rest too")
+    if settings.metre is not None and settings.metre.strip().lower() != KEEP:
+        parse_metre(settings.metre)  # or else every file would get the same error
     if not settings.timeout > 0:
         raise UsageError("the timeout must be above 0")
     if settings.kinds.intersection(TABLES):
