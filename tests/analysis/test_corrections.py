@@ -216,3 +216,9 @@ def test_labels_remember_the_metre_that_they_were_made_in():
     found = analyze(SONG, method="skyline", metre="3/4").corrected(Correction("bass", [1], [4]))
     again = analyze(SONG, method="skyline", labels=found.correction_bytes("song.mid"))
     assert letters(again) == letters(found) and again.facts.metre == "3/4"
+
+
+def test_a_played_note_that_rings_on_does_not_replace_the_next_of_its_line():
+    score = score_of("C5 D5 E5")
+    played = replace(score, notes=replace(score.notes, duration=np.array([3.0, 1, 1])), engraved=False)
+    assert letters(analyze(played, labels=b"part,role,onset\n1,melody\n1,melody,0")) == "MMM"

@@ -10,6 +10,14 @@ STRAY_SHARE = 0.15
 _EXACT = 1e-6  # seconds
 
 
+def starts_with(score: Score, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each of `rows`, whether one of `others`, other than a grace note, is struck with it."""
+    start = score.seconds[0][rows]
+    other_start = score.seconds[0][others][(score.notes.duration > 0)[others]]
+    reach = _EXACT if score.engraved else TOGETHER
+    return np.searchsorted(other_start, start + reach) > np.searchsorted(other_start, start - reach)
+
+
 def sounds_with(score: Score, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """For each of `rows`, whether it starts with one of `others`, or they cover more than half of it.
 
@@ -20,8 +28,6 @@ def sounds_with(score: Score, rows: np.ndarray, others: np.ndarray) -> np.ndarra
     other_start, other_end = (times[others][has_length] for times in score.seconds)
     if not len(other_start):
         return np.zeros(len(start), bool)
-    reach = _EXACT if score.engraved else TOGETHER
-    together = np.searchsorted(other_start, start + reach) > np.searchsorted(other_start, start - reach)
 
     # How long any of `others` has sounded so far rises while one does, and is level in their rests.
     sounding_until = np.maximum.accumulate(other_end)
@@ -30,7 +36,7 @@ def sounds_with(score: Score, rows: np.ndarray, others: np.ndarray) -> np.ndarra
     times = np.column_stack([fresh_start, sounding_until]).ravel()
     totals = np.column_stack([np.append(0, so_far[:-1]), so_far]).ravel()
     covered = np.interp(end, times, totals) - np.interp(start, times, totals)
-    return together | (covered > (end - start) / 2 + _EXACT)
+    return starts_with(score, rows, others) | (covered > (end - start) / 2 + _EXACT)
 
 
 def overlap_share(score: Score, rows: np.ndarray) -> float:

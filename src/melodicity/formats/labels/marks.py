@@ -9,7 +9,7 @@ import numpy as np
 from melodicity.score import Role, Score
 from melodicity.score.hands import staves
 from melodicity.score.lines import find_chords
-from melodicity.score.overlap import STRAY_SHARE, sounds_with
+from melodicity.score.overlap import STRAY_SHARE, sounds_with, starts_with
 
 # A label is a `Role` number, or one of these.
 INTERLUDE = len(Role)
@@ -101,9 +101,14 @@ class Marks:
         """(notes,) those labelled melody that sound with notes which a narrower label makes the melody."""
         lead = is_lead(self.labels) & self.score.notes.pitched
         found = np.zeros(len(lead), bool)
+        score, part = self.score, self.score.notes.part
         for level in (BY_PART, BY_BAR):
-            wide = lead & (self.levels == level)
-            found[wide] = sounds_with(self.score, wide, lead & (self.levels > level))
+            narrower = lead & (self.levels > level)
+            for index in np.unique(part[lead & (self.levels == level)]):
+                wide = lead & (self.levels == level) & (part == index)
+                # A played note may ring on over the next ones of its own line.
+                own = narrower & (self.levels == BY_NOTE) & (part == index) & (not score.engraved)
+                found[wide] = starts_with(score, wide, own) | sounds_with(score, wide, narrower & ~own)
         return found
 
     def in_bars_of(self, score: Score) -> "Marks":
