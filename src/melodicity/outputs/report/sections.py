@@ -15,6 +15,7 @@ from melodicity.formats.notated.xml import Element
 from melodicity.score import Score
 
 _BARS_PER_SECTION = 90  # shorter ones spend more on their overlaps than they save
+_MEASURES_PER_SECTION = 2500  # bars times parts, so that a short piece for a huge band uses several cores too
 _OVERLAP_BARS = 4  # few slurs are longer
 _LASTING = (
     "divisions",
@@ -49,7 +50,8 @@ def sections(root: Element, score: Score, page_width: int) -> Iterator[tuple[str
                 measures[start].insert(0, etree.Element("print", {"new-page": "yes"}))
     states: list[dict[tuple[int, str], Element]] = [{} for _ in parts]
     lines, read = len(starts) - 1, 0
-    lines_per_section = max(_BARS_PER_SECTION * lines // starts[-1], 1)
+    bars_per_section = min(_BARS_PER_SECTION, _MEASURES_PER_SECTION // len(parts))
+    lines_per_section = max(bars_per_section * lines // starts[-1], 1)
     for first, stop in pairwise([*range(0, lines, lines_per_section), lines]):
         lead = min(first, 1)
         begin = max(starts[first - lead], starts[first] - _OVERLAP_BARS)

@@ -20,12 +20,12 @@ export class ScoreView extends View {
     const { piece } = this;
     if (!sheet.querySelector(".engraving")) sheet.insertAdjacentHTML("afterbegin", svg);
     for (const note of sheet.querySelectorAll("[data-note]")) {
-      note.setAttribute("class", piece.classesOf(note.dataset.note));
+      restyle(note, piece.classesOf(note.dataset.note));
     }
     // Stems and beams take the colour of their notes, if those agree.
     for (const group of sheet.querySelectorAll(".joined")) {
       const roles = new Set([...group.querySelectorAll("[data-note]")].map((note) => piece.roleOf(note.dataset.note)));
-      group.setAttribute("class", roles.size === 1 ? `joined ${[...roles]}` : "joined");
+      restyle(group, roles.size === 1 ? `joined ${[...roles]}` : "joined");
     }
   }
 
@@ -50,4 +50,9 @@ export class ScoreView extends View {
       return { shape, x: x + SPACE / 3, y: y - SPACE / 3, size, room: width };
     });
   }
+}
+
+/** Setting a class makes the browser draw the element again, even if it is the same one. */
+function restyle(element, classes) {
+  if (element.getAttribute("class") !== classes) element.setAttribute("class", classes);
 }
