@@ -93,7 +93,14 @@ def test_an_upbeat_at_the_first_tick():
 @pytest.mark.parametrize("metre", [(3, 4), (4, 4), (1, 4)])
 def test_right_beats_are_kept_while_the_bar_lines_move(metre):
     bars = with_found_bars(sequenced(*WALTZ, metre=metre, qpm=132)).bars
-    assert (metres(bars), bars.onset.tolist()) == ({(3, 4)}, [0, *range(1, 49, 3)])
+    assert (metres(bars), bars.onset.round(6).tolist()) == ({(3, 4)}, [0, *range(1, 49, 3)])
+
+
+def test_a_tune_at_80_is_not_taken_for_dotted_notes_at_120():
+    score = sequenced(*WALTZ)
+    notes = replace(score.notes, onset=1.5 * score.notes.onset, duration=1.5 * score.notes.duration)
+    bars = with_found_bars(replace(score, notes=notes, bars=bars_from_metres(notes.end.max()))).bars
+    assert bars.onset[1:] == pytest.approx(1.5 * np.arange(1, 49, 3))
 
 
 def test_a_file_whose_grid_fits_keeps_it():

@@ -223,6 +223,3 @@ def _fingerprints(phrases: _Segments) -> np.ndarray:
     for _ in range(2):
         code = (code ^ (code >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
     return np.add.reduceat(code, phrases.first)
-
-
-Lines = TopLines  # until enhance and the benchmarks import the new name

@@ -50,7 +50,8 @@ class Cells:
         series, window = np.divmod(place, self.windows + 1)
         code = window * self.parts * _VALUES + series
         order = np.argsort(code)
-        return Tally(*np.divmod(code[order], _VALUES), under_way[span[order]])
+        cell, value = np.divmod(code[order], _VALUES)
+        return Tally(cell, value, under_way[span[order]])
 
     def summary(self, tally: Tally) -> np.ndarray:
         """(4, cells) the highest and lowest value, their mean and their standard deviation."""

@@ -46,10 +46,8 @@ def played_bars(score: Score, beats: np.ndarray, barring: Barring) -> FoundBars:
     index = np.arange(int(first_note), downbeats[-1] + 1)
     seconds = np.interp(index, np.arange(len(beats)), beats) + period * np.maximum(index + 1 - len(beats), 0)
     played = quarters_at(score.tempo, seconds)
-    played[0], played[-1] = (
-        np.clip(played[0], 0, score.notes.onset[0]),
-        max(played[-1], score.notes.end.max()),
-    )
+    played[0] = np.clip(played[0], 0, score.notes.onset[0])
+    played[-1] = max(played[-1], score.notes.end.max())
     edges = np.append(0, np.cumsum([metre.length for metre in metres]))
     written = np.interp(index, downbeats, edges)
     return _bars(score, metres, np.maximum(edges - written[0], 0), played, written - written[0])

@@ -22,7 +22,7 @@ MOST_SECONDS = 2 * 3600
 """Of music in which beats are sought, which takes about 40 MB for each quarter of an hour."""
 _AGREEING = 0.7  # the share of tracked beats on the file's own that shows these to be right after all
 _STEADY, _STEADY_SHARE = 0.06, 0.9  # how far beats may stray from the usual length, and how many must not
-_TRACKED = "the notes do not follow the file's beat, so the bars were found from them"
+_TRACKED = "the notes do not follow the file's grid, so the bars were found from them"
 _MOVED = "the file's bar lines do not fit the notes, and were moved"
 _ADVICE = f"--metre gives another metre or upbeat, and --metre {KEEP} keeps the file's bars"
 
@@ -100,6 +100,8 @@ def _other_beats(score: Score, accents: Accents, fit: Fit) -> np.ndarray | None:
     if fit is Fit.ON_THE_BEAT:
         return None
     beats = track_beats(accents)
+    if fit is Fit.NO_METRE:
+        return beats
     if share_on_beats(score, quarters_at(score.tempo, beats[1:-1])) >= _AGREEING:
         return None
     # Notes that are all on a grid were sequenced. If the beat was well tracked, it is then steady.

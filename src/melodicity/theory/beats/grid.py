@@ -31,11 +31,15 @@ class Fit(Enum):
     ON_SUBDIVISIONS = auto()
     """They follow its subdivisions, but perhaps by chance: its tempo or metre may be only the default."""
     OFF = auto()
+    NO_METRE = auto()
+    """The file is in 1/4 throughout, as some programs write music that they have not barred."""
 
 
 def grid_fit(score: Score) -> Fit:
     """Judged by the Fourier coefficients of where in the quarter note the notes start."""
     notes, bars = score.notes, score.bars
+    if bars.numerator.max() == 1 and bars.denominator[0] == 4:
+        return Fit.NO_METRE
     sample = slice(None, None, len(notes) // _SAMPLE + 1)
     onset, weight = notes.onset[sample], notes.duration[sample].clip(SIXTEENTH, 1)
     step = np.rint((onset - bars.downbeat[bars.at(onset)]) * _STEPS).astype(int) % _STEPS
@@ -64,8 +68,6 @@ def bar_lines_in_doubt(score: Score) -> bool:
     slots = round(length / SIXTEENTH)
     if np.ptp(bars.duration) > 1e-6 or slots < 4 or abs(slots * SIXTEENTH - length) > 1e-6:
         return False  # whoever wrote a change of metre, or an upbeat bar, has seen to the bar lines
-    if (bars.numerator[0], bars.denominator[0]) == (1, 4):
-        return True
     slot = (notes.onset / SIXTEENTH + 0.5).astype(int)
     weight = np.minimum(notes.duration, length) * notes.pitched * _PITCH_WEIGHT[notes.pitch]
     in_three_bars = np.bincount(slot % (3 * slots), weight, 3 * slots)
@@ -83,8 +85,8 @@ def bar_lines_in_doubt(score: Score) -> bool:
 
 
 def may_be_default_metre(score: Score) -> bool:
-    """A file that gives no metre is in 4/4, and so are most whose maker never set one. Some say 1/4."""
-    return (score.bars.numerator[0], score.bars.denominator[0]) in ((4, 4), (1, 4))
+    """A file that gives no metre is in 4/4, and so are most whose maker never set one."""
+    return (score.bars.numerator[0], score.bars.denominator[0]) == (4, 4)
 
 
 def share_on_beats(score: Score, times: np.ndarray) -> float:

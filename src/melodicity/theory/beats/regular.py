@@ -39,6 +39,4 @@ def better_bar_lines(score: Score, accents: Accents, onset: np.ndarray) -> tuple
     bar_line = best_bar_line(accents, onset, metre)
     best, present = agreements(accents, onset, metre).max(), agreements(accents, onset, own)[0]
     margin = _HALF_A_BAR_BETTER if (metre, bar_line) == (own, own.length / 2) else _CLEARLY_BETTER
-    if own == Metre(1, 4):  # no metre at all
-        return metre, bar_line
     return (metre, bar_line) if best >= _CONVINCING and best - present >= margin else None
