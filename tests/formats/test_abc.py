@@ -81,6 +81,11 @@ def test_a_voice_that_enters_later_starts_there():
     assert rows(score, "onset", "part") == [(0, 0), (4, 0), (8, 0), (8, 1)]
 
 
+def test_a_voice_may_enter_with_the_barline():
+    score = read("V:1\nC4\n%%score 1 2\nV:1\n|D4|E4|\nV:2\n|G4|")
+    assert rows(score, "onset", "part") == [(0, 0), (4, 0), (4, 1), (8, 0)]
+
+
 def test_a_stray_rest_delays_nothing():
     score = read("V:1\nc4|d4|\nV:2\nC4 z|D4|")
     assert score.notes.onset.tolist() == [0, 0, 4, 4] and "bar 1: " in score.warnings[0]

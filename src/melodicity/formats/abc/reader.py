@@ -42,7 +42,11 @@ def read(data: bytes) -> Score:
 
 def document(data: bytes) -> Element:
     """The first tune as a <score-partwise> root, with a <part> for each voice."""
-    return _converted(_tune(data))
+    root = _converted(_tune(data))
+    for attributes in root.findall(".//attributes"):
+        if attributes.find("time/senza-misura") is not None:
+            attributes.clear()  # verovio can crash on a whole-bar rest with no metre
+    return root
 
 
 def _tune(data: bytes) -> Tune:

@@ -85,7 +85,9 @@ class _Writer:
     for_any_voice: list[str] = field(default_factory=list)
     """Markers for the next note, whoever has it."""
     entry_bar: int = 0
-    """How many bars were over when the voices last started together."""
+    entry_within_bar: bool = False
+    """How many bars were over when the voices last started together, and whether another had begun."""
+    has_late_voice: bool = False
 
     def __post_init__(self) -> None:
         self.voice = self.band.everyone
@@ -95,7 +97,8 @@ class _Writer:
         for voice in voices:
             self._end_bar(voice)
         # lytk lines voices up by time, so that one slip puts a voice out for good. Bars are a safer guide.
-        apart = len({voice.bars for voice in voices}) == 1 and len(voices) * len(self.pieces) < _MOST_PIECES
+        bars_agree = len({voice.bars for voice in voices}) == 1 or self.has_late_voice
+        apart = bars_agree and len(voices) * len(self.pieces) < _MOST_PIECES
         groups: list[list[Voice]] = [[voice] for voice in voices] if apart else [voices]
         texts = ["".join(text for owner, text in self.pieces if owner in (None, *group)) for group in groups]
         return Tune(texts, voices, self.band, self.part_order)
@@ -132,7 +135,13 @@ class _Writer:
             self._start_together()
 
     def _start_together(self) -> None:
-        self.entry_bar = max((voice.bars for voice in self.band.voices.values()), default=0)
+        reached = ((voice.bars, voice.in_bar) for voice in self.band.voices.values())
+        self.entry_bar, self.entry_within_bar = max(reached, default=(0, False))
+
+    def _rest_until(self, bar: int) -> None:
+        """Fill the bars before a voice's entry, all but the last barline."""
+        self._write(f"X{bar - self.voice.bars}")
+        self.voice.bars, self.has_late_voice = bar, True
 
     def _field(self, letter: str, value: str) -> str | None:
         """Read a field, and give its value for lytk; None to leave it out."""
@@ -188,6 +197,8 @@ class _Writer:
             self._note(f"[{text[1:-1]}]" if kind == "old_chord" else text)
             self.voice.bars += int(text[1:] or 1) - 1 if kind == "rest" else 0
         elif kind == "bar":
+            if self.entry_within_bar and not voice.in_bar and voice.bars <= self.entry_bar:
+                self._rest_until(self.entry_bar + 1)
             self._end_bar(voice)
             if passes := token["passes"] or token["lone_passes"]:
                 voice.waiting.append(f"ending {passes}")
@@ -221,8 +232,8 @@ class _Writer:
         voice = self.voice
         voice.has_music = True
         if voice.bars < self.entry_bar and not voice.in_bar:
-            self._write(f"X{self.entry_bar - voice.bars}|")
-            voice.bars = self.entry_bar
+            self._rest_until(self.entry_bar)
+            self._write("|")
         self._write(_annotations([*self.for_any_voice, *voice.waiting]))
         self.for_any_voice.clear()
         voice.waiting.clear()

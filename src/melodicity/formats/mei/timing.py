@@ -53,7 +53,7 @@ def timing_of(root: Element) -> Timing:
     for event in timemap:
         numerator, denominator = event["qfrac"]
         time = max(numerator / (denominator or 1), 0.0)
-        for identifier in (*event.get("on", ()), *event.get("restsOn", ()), event.get("measureOn")):
+        for identifier in (*event.get("on", ()), *event.get("restsOn", ()), event.get("measureOn", "")):
             timing.onsets[identifier] = time
         for identifier in (*event.get("off", ()), *event.get("restsOff", ())):
             timing.ends[identifier] = time

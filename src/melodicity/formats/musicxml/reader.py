@@ -103,7 +103,7 @@ class _Reader:
                 draft.overfull.append(fault)
         starts, first_place = [bar.onset for bar in draft.bars], 0
         for reader in self.readers.values():
-            draft.slurs += [SlurMark(row + len(draft.notes), *rest) for row, *rest in reader.slurs]
+            draft.slurs += [SlurMark(slur.row + len(draft.notes), *slur[1:]) for slur in reader.slurs]
             draft.notes += reader.notes
             spans = zip(starts, pairwise([*reader.bar_starts, len(reader.notes)]), strict=False)
             draft.shifts += [

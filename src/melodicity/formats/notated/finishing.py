@@ -49,7 +49,7 @@ def finish(draft: Draft, format: str, data: bytes, *, place_width: int) -> Score
     groups = group_staves(draft.parts, sung)
     owner = [index for index, group in enumerate(groups) for _ in group]
     written = _in_joined_parts(written, draft.parts, groups, np.array(owner, int))
-    marked = velocities(written, [Dynamic(owner[part], *rest) for part, *rest in draft.dynamics])
+    marked = velocities(written, [Dynamic(owner[mark.part], *mark[1:]) for mark in draft.dynamics])
     written = replace(
         written,
         velocity=np.where(written.velocity > 0, written.velocity, marked).astype(np.int32),
