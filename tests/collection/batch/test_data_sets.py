@@ -30,8 +30,9 @@ def pitches(name):
 
 
 def indexed():
+    """What each piece's entry was made from, by its path."""
     with IndexWriter(OUT) as index:
-        return {path: index.get(path) for path in index.paths()}
+        return index.paths()
 
 
 @dataclass
@@ -187,6 +188,7 @@ def test_the_index_follows_a_collection_that_grows_shrinks_and_changes(here):
     assert redone(run_batch("in", OUT)) == {"in/a.krn", "in/d.krn"}
     after = indexed()
     assert set(after) == {"in/a.krn", "in/d.krn", "in/e.krn"} and after["in/a.krn"] != before["in/a.krn"]
+    assert melodicity.search(OUT, "G5 F5 E5 D5 C5 E5 G5 C5")[0].path == "in/a.krn"
     (OUT / INDEX_FILE).unlink()
     assert not redone(run_batch("in", OUT, index=True))
     assert indexed() == after
