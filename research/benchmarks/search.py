@@ -7,15 +7,15 @@ The files are indexed by `batch`, and the queries go through `search`. A later r
 
 import argparse
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 from pathlib import Path
 
 import mido
 import numpy as np
 
-from melodicity import batch, load
+from melodicity import Role, analyze, batch
 from melodicity.collection.duplicates import duplicates
 from melodicity.collection.search import search
 from melodicity.collection.search.candidates import candidate_lines
@@ -29,7 +29,6 @@ from melodicity.score.bars import bars_from_metres
 from research.benchmarks.markdown import table
 from research.corpora import corpus_folder, work_folder
 from research.corpora import search as corpus
-from research.corpora.bands import entries
 from research.corpora.search import OPENING_NOTES, KnownQuery, name_of
 
 _LIKELY, _SURE = 0.5, 0.9
@@ -163,23 +162,28 @@ def _families(folder: Path) -> str:
 
 def _whole_files(folder: Path) -> str:
     lakh, ranks = corpus_folder("lakh"), []
-    for source, answers in corpus.arrangements(held_out=True)[:_MOST_FILE_QUERIES]:
+    songs = [
+        (source, answers)
+        for source, answers in corpus.arrangements(held_out=True)
+        if any(Path(answer).parent == Path(source).parent for answer in answers)
+    ]
+    for source, answers in songs[:_MOST_FILE_QUERIES]:
         names = [
             name_of(hit.path) for hit in search(folder, lakh / source, 11) if name_of(hit.path) != source
         ]
         ranks.append(next((1 / rank for rank, name in enumerate(names, 1) if name in answers), 0))
     found = [
         any(name_of(hit.path) == path and hit.score > _LIKELY for hit in search(folder, as_score(line), 3))
-        for path, line in _countermelodies()
+        for path, line in islice(_countermelodies(), _MOST_FILE_QUERIES)
     ]
     rows = [
         [
-            "A whole file finds another of its song: mean reciprocal rank",
+            "A whole file finds another of its song and artist: mean reciprocal rank",
             f"{len(ranks)}",
             f"{np.mean(ranks):.3f}",
         ],
         [
-            "24 notes of a part named as a countermelody find their file",
+            "24 notes that the model took for a countermelody find their file",
             f"{len(found)}",
             f"{np.mean(found):.0%}",
         ],
@@ -187,17 +191,14 @@ def _whole_files(folder: Path) -> str:
     return table(["Other queries", "Count", "Result"], rows)
 
 
-def _countermelodies() -> list[tuple[str, Line]]:
-    lines = []
-    for entry in (entry for split in ("train", "valid", "test") for entry in entries("lakh", split)):
-        places = [(track, channel) for track, channel, kind in entry.get("other", ()) if kind == "counter"]
-        if places:
-            score = load(corpus_folder("lakh") / entry["path"])
-            is_counter = np.array([(part.track, part.channel) == places[0] for part in score.parts])
-            line = line_of(score, is_counter[score.notes.part])[:24]
-            if len(line) == 24 and len(set(line.pitch % 12)) > 2:
-                lines.append((entry["path"], line))
-    return lines[:_MOST_FILE_QUERIES]
+def _countermelodies() -> Iterator[tuple[str, Line]]:
+    for path in list(corpus.lakh_songs())[::20]:
+        analysis = analyze(corpus_folder("lakh") / path)
+        part, is_counter = analysis.score.notes.part, analysis.note_roles == Role.COUNTERMELODY
+        busiest = np.bincount(part, is_counter).argmax()
+        line = line_of(analysis.score, is_counter & (part == busiest))[:24]
+        if len(line) == 24 and len(set(line.pitch % 12)) > 3:
+            yield path, line
 
 
 def _pairs(group_of: Mapping[str, int]) -> set[tuple[str, str]]:

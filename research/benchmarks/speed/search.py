@@ -134,14 +134,16 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         text, targets = _indexing(Path(scratch))
-    lakh, rows = lakh_index(options.folder), []
+    print(text, end="\n\n", flush=True)
+    lakh = lakh_index(options.folder)
+    headings = ["Collection", "Query", "Median CPU ms", "95th percentile", "First hit right"]
     sizes = (20_000, "files", _whole_pieces, 0.2), (options.melodies, "melodies", _melodies, 1.0)
     for size, unit, make, limit in sizes:
         if size:
-            timed, target = _queries(_grown(lakh, size, make), f"{size:,} {unit}", limit)
-            rows, targets = rows + timed, [*targets, target]
-    headings = ["Collection", "Query", "Median CPU ms", "95th percentile", "First hit right"]
-    print(text, table(headings, rows), targets_table(targets), sep="\n\n")
+            rows, target = _queries(_grown(lakh, size, make), f"{size:,} {unit}", limit)
+            print(table(headings, rows), end="\n\n", flush=True)
+            targets.append(target)
+    print(targets_table(targets))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,8 @@ from melodicity.collection.search.lines import MAX_LINES
 
 _LENGTH_EXPONENT = 0.3
 """A long line shares more by chance, so its weight is divided by its length to this power."""
+_MOST_TERMS = 360
+"""Each costs a look-up. A query that has more is long, and is found as well by a sample of them."""
 _SAMPLED_PIECES = 5000
 _MOST_POSTINGS = 300_000
 _POSTINGS_PER_PIECE = 2
@@ -32,6 +34,7 @@ def candidate_lines(index: IndexReader, terms: np.ndarray, most: int) -> np.ndar
 
 def _affordable(index: IndexReader, terms: np.ndarray) -> np.ndarray:
     """The rarest n-grams, as many as there is time for."""
+    terms = terms[np.linspace(0, len(terms) - 1, min(len(terms), _MOST_TERMS)).round().astype(int)]
     if index.size <= _SAMPLED_PIECES:
         return terms
     expected = (index.sampled_counts(terms, _SAMPLED_PIECES) + 0.5) * index.size / _SAMPLED_PIECES

@@ -20,7 +20,7 @@ _FEWEST_LINES, _MOST_LINES = 500, 1200
 """The candidates times the query's notes stay near the budget: a short query needs more, and affords more."""
 _MOST_POOL_NOTES = 600_000
 """It bounds the time in a collection of symphonies. The lines of songs seldom reach it."""
-_MOST_PASSAGES = 6
+_MOST_PASSAGES = 5
 _SURE_LOG_ODDS = 5
 
 
@@ -70,7 +70,9 @@ def best_hits(index: IndexReader, query: Line, top: int) -> list[Hit]:
     if not len(line_ids):
         return []
     pool = pool_of(index, line_ids, at_least=MAX_LINES * top)
-    matches = [match(part, pool, cells=CELLS // len(parts), lines_at_least=2 * top) for part in parts]
+    matches = [
+        match(part, pool, cells=CELLS // (2 * len(parts) - 1), lines_at_least=2 * top) for part in parts
+    ]
 
     # (pieces, lines of a piece) rows of the pool. A line that is no candidate picks the column added below.
     pieces, piece_of_line = np.unique(line_ids[: len(pool.start)] // MAX_LINES, return_inverse=True)
@@ -98,6 +100,8 @@ def best_hits(index: IndexReader, query: Line, top: int) -> list[Hit]:
 
 def candidates_for(index: IndexReader, parts: list[Line], top: int) -> np.ndarray:
     affordable = np.clip(_NOTE_BUDGET // sum(map(len, parts)), _FEWEST_LINES, _MOST_LINES)
+    if len(parts) > 1:  # a whole piece shares so much with its like that the n-grams rank it high
+        affordable = _FEWEST_LINES // 2
     terms = distinct(np.concatenate([ngrams(part) for part in parts]))
     return candidate_lines(index, terms, max(int(affordable), MAX_LINES * top))
 

@@ -15,8 +15,8 @@ from melodicity.score.bars import positions_in_runs
 
 _FEW_PAIRS = 2_000_000
 """Up to this many pairs of notes, there is time for seeds of two intervals in place of three."""
-_MOST_SEEDS = 60_000
-"""Of each kind. It bounds the time that a query of repeated notes takes."""
+_SEEDS_PER_PLACE, _LEAST_SEEDS = 100, 20_000
+"""How many seeds of each kind may vote. It bounds the time that a query of repeated notes takes."""
 _BANDS_PER_QUERY = 4
 """Seeds agree if they put the query's start in one band of notes, or the next. This sets a band's width."""
 _NEXT_PLACE_SHARE = 0.8
@@ -104,7 +104,8 @@ def likely_places(query: Line, pool: Pool, most: int, *, lines_at_least: int = 0
     own = [_runs_in(query, kind) for kind in kinds]
     first, last = np.concatenate([one.first for one in own]), np.concatenate([one.last for one in own])
     weight = np.concatenate([_weights(one, pool.runs(kind)) for one, kind in zip(own, kinds, strict=True)])
-    seeds = _seeds(own, [pool.runs(kind) for kind in kinds], pool.line_of_note)
+    allowed = np.clip(most * _SEEDS_PER_PLACE, _LEAST_SEEDS, 3 * _LEAST_SEEDS)
+    seeds = _seeds(own, [pool.runs(kind) for kind in kinds], pool.line_of_note, allowed)
     line, query_note = pool.line_of_note[seeds.pool_first], first[seeds.run]
     transposition = (pool.pitch[seeds.pool_first] - query.pitch[query_note]) % 12
 
@@ -131,12 +132,12 @@ def _weights(own: Runs, pooled: Runs) -> np.ndarray:
     )
 
 
-def _seeds(of_query: list[Runs], of_pool: list[Runs], line_of_note: np.ndarray) -> _Seeds:
+def _seeds(of_query: list[Runs], of_pool: list[Runs], line_of_note: np.ndarray, allowed: int) -> _Seeds:
     kinds, earlier_runs = [], 0
     for own, pooled in zip(of_query, of_pool, strict=True):
         shared = np.flatnonzero((own.occurrences > 0)[pooled.code])
         # A run that would give more than its share of seeds is sought only in the first, likeliest lines.
-        quota = _MOST_SEEDS / max(int(np.count_nonzero(own.occurrences)), 1)
+        quota = allowed / max(int(np.count_nonzero(own.occurrences)), 1)
         reach = len(pooled.code) * quota / np.maximum(own.occurrences * pooled.occurrences, 1)
         shared = shared[shared < reach[pooled.code[shared]]]
         shared = shared[line_of_note[pooled.first[shared]] == line_of_note[pooled.last[shared]]]
