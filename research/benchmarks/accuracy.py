@@ -15,7 +15,7 @@ from melodicity.score.labelled import LabelledScore
 from research.baselines import HIGHEST_ENTROPY, rizo_forest
 from research.benchmarks import confidence
 from research.benchmarks.markdown import print_markdown
-from research.benchmarks.tasks import TASKS, Results, first_violin
+from research.benchmarks.tasks import OWN_BARS, TASKS, Results, first_violin
 from research.corpora.quartets import masq, quartet
 from research.recipes import soum_fontez
 from research.recipes.default.stages import final_model
@@ -58,7 +58,10 @@ def _rows(task: str, split: str) -> tuple[list[dict[str, str]], Results]:
     rows = {title: {"Benchmark": title, "Pieces": str(len(pieces))} for title in TASKS[task].figures}
     of_default: Results = []
     for name, method_for in _contenders(task).items():
-        results = [(piece, analyze(piece.score, method=method_for(piece), blind=True)) for piece in pieces]
+        results = [
+            (piece, analyze(piece.score, method=method_for(piece), blind=True, metre=OWN_BARS))
+            for piece in pieces
+        ]
         of_default = of_default or results
         for title, figure in TASKS[task].figures.items():
             rows[title][name] = format(figure(results), ".3f" if "F1" in title else ".1%")

@@ -31,9 +31,8 @@ def filtering(results: Results) -> list[dict[str, str]]:
     """Songs by the probability of their main part, and where they land once the tune is taken out."""
     chance = np.array([_chance(found) for _, found in results])
     is_right = np.array([found.main_part in song.main_parts for song, found in results])
-    backing = np.array(
-        [_chance(analyze(without_tune(song), method=found.method, blind=True)) for song, found in results]
-    )
+    backings = [analyze(without_tune(song), method=found.method, blind=True) for song, found in results]
+    backing = np.array(list(map(_chance, backings)))
     rows = []
     for low, high in pairwise(_BANDS):
         inside = (chance >= low) & (chance < high)
@@ -46,7 +45,9 @@ def filtering(results: Results) -> list[dict[str, str]]:
                 "Songs without their tune": f"{np.mean((backing >= low) & (backing < high)):.1%}",
             }
         )
-    return rows
+    no_tune = [np.mean([not one.has_tune for one in some]) for some in ([f for _, f in results], backings)]
+    last = ("Called no tune", f"{no_tune[0]:.1%}", "", "", f"{no_tune[1]:.1%}")
+    return [*rows, dict(zip(rows[0], last, strict=True))]
 
 
 def note_calibration(tasks: dict[str, Results]) -> list[dict[str, str]]:

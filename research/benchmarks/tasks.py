@@ -1,7 +1,7 @@
 """The accuracy benchmarks: which pieces, and which figure. Every piece is analysed blind."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -15,10 +15,15 @@ from melodicity.score.labelled import MELODIC, MELODY, LabelledScore
 from research.corpora.bands import bands
 from research.corpora.chorales import chorales
 from research.corpora.cmu import cmu_bars
+from research.corpora.fugues import fugues
+from research.corpora.one_track import as_piano, through_midi
 from research.corpora.orchestration import orchestration
-from research.corpora.piano import as_piano, mozart, pop909
+from research.corpora.piano import mozart, pop909
 from research.corpora.quartets import masq
 from research.corpora.symphonies import hauptstimme
+
+OWN_BARS = "file"
+"""The `metre` for analyses that are scored against labels of the file's own bars."""
 
 Results = Sequence[tuple[LabelledScore, Analysis]]
 Figure = Callable[[Results], Estimate]
@@ -37,6 +42,16 @@ def note_f1(results: Results) -> Estimate:
     return metrics.f1(metrics.note_counts(*result) for result in results)
 
 
+def sung_note_f1(results: Results) -> Estimate:
+    """Labels that mark only a singer say nothing against the interludes, so those are left out."""
+    return note_f1([(piece, _without_interludes(found)) for piece, found in results])
+
+
+def _without_interludes(found: Analysis) -> Analysis:
+    roles = np.where(found.interlude, Role.COUNTERMELODY, found.note_roles).astype(np.int8)
+    return replace(found, prediction=replace(found.prediction, roles=roles))
+
+
 def note_accuracy(results: Results) -> Estimate:
     return metrics.accuracy(metrics.note_counts(*result) for result in results)
 
@@ -45,11 +60,17 @@ def part_bars(results: Results) -> Estimate:
     return metrics.accuracy(metrics.bar_counts(*result) for result in results)
 
 
+def whole_bars(results: Results) -> Estimate:
+    return metrics.accuracy(metrics.whole_bar_counts(*result) for result in results)
+
+
 def difficult_part_bars(results: Results) -> Estimate:
     """Those in which "the first violin has the tune" is wrong."""
     return metrics.accuracy(
         metrics.bar_counts(
-            piece, found, where=metrics.wrong_bars(piece, analyze(piece.score, method=FIRST_PART))
+            piece,
+            found,
+            where=metrics.wrong_bars(piece, analyze(piece.score, method=FIRST_PART, metre=OWN_BARS)),
         )
         for piece, found in results
     )
@@ -69,7 +90,9 @@ def main_line_f1(results: Results) -> Estimate:
         labelled, chosen = (
             set(key[rows & counted]) for rows in (piece.is_in(MELODY), found.note_roles == Role.MELODY)
         )
-        counts.append(Counts(len(labelled & chosen), len(chosen - labelled), len(labelled - chosen)))
+        counts.append(
+            Counts(len(labelled & chosen), len(chosen - labelled), len(labelled - chosen), group=piece.group)
+        )
     return metrics.f1(counts)
 
 
@@ -99,7 +122,12 @@ class Task:
     """The shipped models have seen these pieces, so each is scored by a model trained without it."""
 
 
+def _as_midi(pieces: Iterable[LabelledScore]) -> Iterable[LabelledScore]:
+    return (through_midi(as_piano(piece)) for piece in pieces)
+
+
 _note_task = partial(Task, has_validation=True, labels_every_note=True)
+_song_task = partial(Task, has_validation=True)
 
 TASKS = {
     "lakh": Task(
@@ -111,23 +139,39 @@ TASKS = {
     "web": Task("bands", partial(bands, "web"), {"Web: main part": main_part}),
     "cmu": Task("bands", partial(bands, "cmu"), {"CMU: main part": main_part}),
     "cmu-bars": Task("bands", lambda _: cmu_bars(), {"CMU: bars": melody_channel_bars}),
-    "pop-quantised": _note_task("piano", partial(pop909, quantised=True), {"Pop, quantised: F1": note_f1}),
-    "pop-played": _note_task("piano", partial(pop909, quantised=False), {"Pop, as played: F1": note_f1}),
-    "mozart": _note_task("piano", mozart, {"Mozart: F1": note_f1}),
+    "pop-quantised": _song_task(
+        "piano", partial(pop909, quantised=True), {"Pop, quantised: F1": sung_note_f1}
+    ),
+    "pop-played": _song_task("piano", partial(pop909, quantised=False), {"Pop, as played: F1": sung_note_f1}),
+    "pop-pedalled": _song_task(
+        "piano", partial(pop909, quantised=False, pedalled=True), {"Pop, pedal written in: F1": sung_note_f1}
+    ),
+    "mozart": _note_task("piano", lambda split: _as_midi(mozart(split)), {"Mozart: F1": note_f1}),
+    "merged-fugues": Task(
+        "piano",
+        lambda split: _as_midi(fugues(split)),
+        {"Fugue entries in one track: F1": note_f1},
+        has_validation=True,
+    ),
     "merged-quartets": Task(
         "piano",
-        lambda _: map(as_piano, masq()),
+        lambda _: _as_midi(masq()),
         {"Quartets as one track: notes": note_accuracy, "Quartets as one track: F1": note_f1},
         by_folds=True,
     ),
     "quartets": Task(
         "ensembles",
         lambda _: masq(),
-        {"Quartets: all part-bars": part_bars, "Quartets: difficult part-bars": difficult_part_bars},
+        {
+            "Quartets: all part-bars": part_bars,
+            "Quartets: whole bars": whole_bars,
+            "Quartets: difficult part-bars": difficult_part_bars,
+        },
         labels_every_note=True,
         by_folds=True,
     ),
     "chorales": Task("ensembles", chorales, {"Chorales: F1": note_f1}, has_validation=True),
+    "fugues": Task("ensembles", fugues, {"Fugue entries: F1": note_f1}, has_validation=True),
     "layers": Task("ensembles", orchestration, {"Orchestra, layers": layers}, has_validation=True),
     "main-line": _note_task("ensembles", hauptstimme, {"Orchestra, main line: F1": main_line_f1}),
 }

@@ -6,14 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from melodicity.formats import load
-from melodicity.methods.default.fitting.examples import Example
-from melodicity.methods.default.fitting.teaching import near
-from melodicity.score.labelled import MELODY, NOT_MELODY, UNKNOWN, LabelledScore
+from melodicity.score.labelled import MELODY, UNKNOWN, LabelledScore
 from research.corpora import corpus_folder
 
 
 def lieder() -> Iterator[LabelledScore]:
-    """The songs for one voice. The piano's preludes and interludes have no label."""
+    """The songs for one voice. The piano has no label."""
     for path in sorted(corpus_folder("lieder").rglob("*.mxl")):
         score = load(path)
         singers = [
@@ -21,8 +19,5 @@ def lieder() -> Iterator[LabelledScore]:
         ]
         if len(singers) != 1 or len(score.parts) < 2:
             continue
-        is_voice = score.notes.part == singers[0]
-        rows = np.arange(len(is_voice))
-        singing = near(Example(score, is_voice), rows, rows[is_voice], 0.7)
-        allowed = np.select([is_voice, singing], [MELODY, NOT_MELODY], UNKNOWN).astype(np.uint8)
+        allowed = np.where(score.notes.part == singers[0], MELODY, UNKNOWN).astype(np.uint8)
         yield LabelledScore(path.stem, score.blind(), allowed, (singers[0],), group=path.parent.name)

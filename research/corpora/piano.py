@@ -9,12 +9,11 @@ from fractions import Fraction
 import numpy as np
 
 from melodicity.formats import load
-from melodicity.methods.default.fitting.examples import Example, merged
 from melodicity.score import Notes, Part, Role, Score, Tempo
-from melodicity.score.arrays import group_ids, group_max
 from melodicity.score.bars import bars_from_metres
 from melodicity.score.labelled import MELODY, NOT_MELODY, LabelledScore, role_set
 from research.corpora import corpus_folder
+from research.corpora.one_track import as_piano, through_midi, with_pedal_written_in
 
 _TRACK_ROLES = {
     "MELODY": MELODY,
@@ -39,21 +38,10 @@ def pop909_tracks(split: str, *, quantised: bool) -> Iterator[LabelledScore]:
         yield LabelledScore(name, score, allowed, group=name)
 
 
-def pop909(split: str, *, quantised: bool) -> Iterator[LabelledScore]:
-    return map(as_piano, pop909_tracks(split, quantised=quantised))
-
-
-def as_piano(piece: LabelledScore) -> LabelledScore:
-    """All parts merged into one track, sorted by onset and pitch.
-
-    A unison takes its longest length and highest velocity. The melody's own would hint at the label.
-    """
-    example = Example.of(piece)
-    notes = example.notes
-    unison = group_ids(np.rint(notes.onset * 1e5) * 128 + notes.pitch)
-    columns = {name: group_max(unison, getattr(notes, name)) for name in ("duration", "velocity")}
-    piano = merged(example.with_notes(**columns))
-    return LabelledScore(piece.name, replace(piano.score, engraved=False), piano.allowed, group=piece.group)
+def pop909(split: str, *, quantised: bool, pedalled: bool = False) -> Iterator[LabelledScore]:
+    """The songs as MIDI files of one track. If `pedalled`, the piano's pedal holds every note."""
+    for song in pop909_tracks(split, quantised=quantised):
+        yield through_midi(as_piano(with_pedal_written_in(song) if pedalled else song))
 
 
 def _quantised(score: Score, beats: np.ndarray) -> Score:

@@ -33,16 +33,15 @@ def test_there_is_always_a_whole_answer(method, score):
 @given(any_score())
 def test_the_main_part_carries_most_of_the_line(score):
     analysis = analyze(score)
-    if analysis.main_part is not None:
-        notes = score.notes
-        is_melody = (analysis.note_roles == Role.MELODY) & (
-            (notes.duration > 0) | ~notes.duration[notes.pitched].any()
-        )
+    if analysis.has_tune:
+        notes, main = score.notes, analysis.main_part
+        is_counted = (notes.duration > 0) | ~notes.duration[notes.pitched].any()
+        is_tune = (analysis.note_roles == Role.MELODY) & ~analysis.interlude & is_counted
         count, time = (
-            np.bincount(notes.part[is_melody], weights, len(score.parts))
-            for weights in (None, notes.duration[is_melody])
+            np.bincount(notes.part[is_tune], weights, len(score.parts))
+            for weights in (None, notes.duration[is_tune])
         )
-        assert count[analysis.main_part] == count.max() > 0 or time[analysis.main_part] == time.max() > 0
+        assert count[main] > 0 and not ((count > count[main]) & (time > time[main])).any()
         assert analysis.parts["role"][analysis.main_part] == "melody"
 
 

@@ -66,8 +66,10 @@ class Model:
         data = read_bytes(path, at_most=MAX_MODEL_BYTES + 1)
         _check_size(len(data), path)
         try:
+            _check_size(
+                sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()), path
+            )
             with np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False) as archive:
-                _check_size(sum(member.file_size for member in archive.zip.infolist()), path)
                 arrays = dict(archive)
             header = json.loads(arrays.pop("header").item(), parse_float=_finite, parse_constant=_finite)
             if header["format_version"] > FORMAT_VERSION:

@@ -11,6 +11,14 @@ from melodicity.score.instruments import PROGRAM_NAMES
 
 NAME_WEIGHT = 3.0
 LYRIC_WEIGHT = 4.0
+"""Logits for a part that is called the melody, and for one that sings the lyrics. They are set by hand, since
+the band labels come from the same names and lyrics."""
+_FEWEST_SYLLABLES, _FEWEST_MIDI_SYLLABLES = 4, 8
+"""Fewer are a direction or a title, not a song."""
+_ON_TIME = 0.125
+"""Quarter notes between a syllable and its note."""
+_CHANCE_MATCH, _SURE_MATCH = 0.45, 0.8
+"""The F1 of a part's notes against the syllables: a busy accompaniment's, and a singer's."""
 
 # The first pattern that matches decides, so "backing vocals" is not taken for the singer.
 _NAME_HINTS = [
@@ -67,16 +75,16 @@ def _sung(score: Score) -> np.ndarray:
     owners = [lyric.part for lyric in score.lyrics if lyric.part is not None]
     if owners:
         syllables = np.bincount(owners, minlength=parts)
-        # A hymn prints the words under one staff and all sing them; a few words are a direction, not a song.
-        return np.where(syllables >= 4, syllables / syllables.max(), 0)
+        # A hymn prints the words under one staff and all sing them.
+        return np.where(syllables >= _FEWEST_SYLLABLES, syllables / syllables.max(), 0)
     times = np.unique([lyric.onset for lyric in score.lyrics])
-    if len(times) < 8:
+    if len(times) < _FEWEST_MIDI_SYLLABLES:
         return np.zeros(parts)
     # In MIDI, the singer is the part that has a note for each syllable and few notes besides.
     nearest = np.searchsorted((times[1:] + times[:-1]) / 2, notes.onset)
-    on_time = notes.pitched & (np.abs(notes.onset - times[nearest]) <= 0.125)
+    on_time = notes.pitched & (np.abs(notes.onset - times[nearest]) <= _ON_TIME)
     met = np.bincount(
         np.unique((notes.part.astype(int) * len(times) + nearest)[on_time]) // len(times), minlength=parts
     )
     match = 2 * met / (len(times) + np.bincount(notes.part, minlength=parts))
-    return ((match - 0.45) / 0.35).clip(0, 1)
+    return ((match - _CHANCE_MATCH) / (_SURE_MATCH - _CHANCE_MATCH)).clip(0, 1)

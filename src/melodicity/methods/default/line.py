@@ -1,72 +1,131 @@
-"""Chooses one line of notes from each note's chance of being the melody."""
+"""The decoder: one line, a note at a time, from each note's chance of being the melody."""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from melodicity.score import Notes
-from melodicity.score.arrays import group_ids
-from melodicity.score.lines import TOGETHER
+from melodicity.score.arrays import group_max
 
-THRESHOLD = 0.42
-"""A note is worth its chance less this."""
-JUMP = 0.3
-"""What the line pays for moving to another part."""
-OWN_SHARE = 0.35
-"""How much of a note's worth is its own; the rest it shares with the notes that double it."""
-_NUDGES = (0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 11, 15, 25, 50)  # logits
-_FREE_LIFT = 2
+THRESHOLD = 0.5
+"""A note is taken if its chance is this share of its passage's usual one. F1 peaks near a half."""
+PART_CHANGE_COST = 0.3
+"""Taken from a line's score each time that it moves to another part, where a sure note adds about 0.5."""
+_RIVAL_DISCOUNT = 0.35
+"""The share of its score that a note can lose to likelier notes in unison or octaves with it."""
+_MAIN_PART_BONUS = 0.3
+"""Logits by which the main part is preferred among parts that play the same notes."""
+
+_FAR, _NEAR = 5.0, 1.0
+"""Seconds. A passage reaches this far to one side of a note, and this near to the other."""
+_PRIOR, _PRIOR_WITHOUT_TUNE = 0.01, 2.0
+"""Sure notes that every passage is taken to hold, so that stray notes, or a backing's chords, are no line."""
+_LEAST_CHANCE = 0.01
+"""Notes under this are not considered, to save time."""
+
+_LEGATO = 0.25
+"""Seconds by which a played note may overlap the next, though by no more than half of its length."""
+_RING_ON_CHANCE = 0.7
+"""A played note may ring for any time, as under a pedal, once its part has a later note this likely."""
 
 
-def line_led_by(
-    main: int, notes: Notes, moment: np.ndarray, chance: np.ndarray, *, pace: float, played: bool
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """The notes that the network read, in order of time."""
+
+    notes: Notes
+    moment: np.ndarray
+    """Shared by notes that start together."""
+    pace: float
+    """Seconds per quarter note."""
+    is_played: bool
+    """Whether lengths are a player's and not a score's, so that the notes of one line may overlap."""
+
+    @cached_property
+    def start(self) -> np.ndarray:
+        return self.notes.onset * self.pace
+
+    @cached_property
+    def unison(self) -> np.ndarray:
+        """Shared by notes that start together, in unison or octaves."""
+        return self.moment * 12 + self.notes.pitch % 12
+
+    def with_doublings(self, chance: np.ndarray) -> np.ndarray:
+        """The chance that each note, or one in unison with it, is the melody.
+
+        When two parts play the tune, the network splits its bet between them.
+        """
+        return np.bincount(self.unison, chance)[self.unison].clip(max=1)
+
+    @cached_property
+    def end(self) -> np.ndarray:
+        return self.notes.end * self.pace
+
+
+def decode_line(
+    timeline: Timeline, chance: np.ndarray, part_chance: np.ndarray, *, has_tune: bool
 ) -> np.ndarray:
-    """The best line in which the part `main` has the most notes, or the most time.
+    """The rows of the melody, from each note's `chance` of being it and each part's of being the main one."""
+    if has_tune:  # then something leads, however faintly
+        chance = chance / min(2 * chance.max(), 1)
+    rows = np.flatnonzero(chance > _LEAST_CHANCE)
+    if not len(rows):
+        return rows
+    shared = timeline.with_doublings(chance)[rows]
+    usual = _usual_chance(
+        timeline.start[rows], chance[rows], shared, _PRIOR if has_tune else _PRIOR_WITHOUT_TUNE
+    )
+    # The cap keeps the best note of a faint passage from far outbidding a sure one that it overlaps.
+    relative = np.minimum(shared / usual, 1 + shared)
+    claim = chance[rows] * np.exp(_MAIN_PART_BONUS * part_chance)[timeline.notes.part[rows]]
+    standing = claim / group_max(timeline.unison[rows], claim)
+    return best_line(timeline, rows, (relative - THRESHOLD) * (1 - _RIVAL_DISCOUNT * (1 - standing)))
 
-    Where another part has more of both, the chances are moved no further than it takes.
+
+def best_line(timeline: Timeline, rows: np.ndarray, score: np.ndarray) -> np.ndarray:
+    """Of `rows`, the line with the highest sum of `score` in which each note ends before the next starts."""
+    notes = timeline.notes
+    rows, score = rows[score > 0], score[score > 0]
+    part, moment, start, end = (
+        notes.part[rows],
+        timeline.moment[rows],
+        timeline.start[rows],
+        timeline.end[rows],
+    )
+    if timeline.is_played:
+        end = end - np.minimum((end - start) / 2, _LEGATO)
+    first_after = np.searchsorted(start, end - 1e-4)
+    if timeline.is_played:
+        first_after = np.minimum(first_after, _next_likely_note(part, moment, score + THRESHOLD))
+    first_after = np.maximum(first_after, np.searchsorted(moment, moment, side="right"))
+    return rows[_best_path(part.tolist(), score.tolist(), first_after.tolist())]
+
+
+def _usual_chance(start: np.ndarray, chance: np.ndarray, shared: np.ndarray, prior: float) -> np.ndarray:
+    """The chance that a typical melody note has in the passage before or after each, whichever is lower.
+
+    In a singer's breath both are high, so the accompaniment stays out. In a long rest, a faint line leads.
     """
-    is_main, lift, nudged = notes.part == main, 0.0, chance
-    least = min(0.05 * is_main.sum(), 16)
-    for nudge in _NUDGES:
-        line = best_line(notes, moment, nudged, pace=pace, played=played)
-        count, time = (np.bincount(notes.part[line], w, main + 1) for w in (None, notes.duration[line]))
-        if count[main] > least and (count[main] == count.max() or time[main] == time.max()):
-            break
-        if count[main] <= least or nudge <= _FREE_LIFT:
-            lift = nudge
-        odds = (chance + 1e-9) / (1 - chance + 1e-6) * np.exp(np.where(is_main, lift, -nudge / 2))
-        nudged = odds / (1 + odds)
-    return line
+    totals = np.pad(np.cumsum([chance * shared, chance], axis=1), ((0, 0), (1, 0)))
+
+    def within(before: float, after: float) -> np.ndarray:
+        first, stop = np.searchsorted(start, start - before), np.searchsorted(start, start + after)
+        weighted, weight = totals[:, stop] - totals[:, first]
+        return (weighted + prior) / (weight + prior)
+
+    return np.minimum(within(_FAR, _NEAR), within(_NEAR, _FAR))
 
 
-def best_line(
-    notes: Notes, moment: np.ndarray, chance: np.ndarray, *, pace: float, played: bool
-) -> np.ndarray:
-    """The rows of the line of highest worth in which each note ends before the next starts.
-
-    In `played` music a note may ring on a little, and for any time if its own part clearly goes on.
-    """
-    rows = np.flatnonzero(chance > 0.03)
-    # When two parts play the tune the network splits its bet, so judge first whether the note is the tune.
-    octaves = group_ids(moment[rows] * 12 + notes.pitch[rows] % 12)
-    shared = np.minimum(np.bincount(octaves, chance[rows]), 1)[octaves]
-    worth = shared - THRESHOLD - OWN_SHARE * (shared - chance[rows]) * (shared - THRESHOLD) / shared
-    rows, worth = rows[worth > 0], worth[worth > 0]
-    part, start, end = notes.part[rows], notes.onset[rows] * pace, notes.end[rows] * pace
-    if played:
-        end = np.minimum(
-            end - np.minimum((end - start) / 2, 0.25), _next_sure_note(part, start, chance[rows])
-        )
-    first_after = np.searchsorted(moment[rows], moment[rows], side="right")
-    first_after = np.maximum(first_after, np.searchsorted(start, end - 1e-4))
-    return rows[_best_path(part.tolist(), worth.tolist(), first_after.tolist())]
+def _next_likely_note(part: np.ndarray, moment: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    """The first row of the next moment at which each note's part has a likely note."""
+    span = moment.max(initial=0) + 1
+    key = part * span + moment
+    likely = np.append(np.sort(key[chance > _RING_ON_CHANCE]), np.iinfo(np.int64).max)
+    return np.searchsorted(moment, likely[np.searchsorted(likely, key, side="right")] - part * span)
 
 
-def _next_sure_note(part: np.ndarray, start: np.ndarray, chance: np.ndarray) -> np.ndarray:
-    span = start.max(initial=0) + 1e4
-    sure = np.append(np.sort((part * span + start)[chance > 0.85]), np.inf)
-    return sure[np.searchsorted(sure, part * span + start + TOGETHER)] - part * span
-
-
-def _best_path(part: list[int], worth: list[float], first_after: list[int]) -> list[int]:
+def _best_path(part: list[int], score: list[float], first_after: list[int]) -> list[int]:
     """Dynamic programming in order of time, over the best paths that end on each note; -1 is no note."""
     count = len(part)
     total, before = [0.0] * (count + 1), [-1] * count
@@ -79,9 +138,9 @@ def _best_path(part: list[int], worth: list[float], first_after: list[int]) -> l
                 if total[last] > total[best]:
                     best = last
         if note < count:
-            stay, jump = best_in[part[note]], total[best] - JUMP
-            before[note] = stay if total[stay] >= jump else best
-            total[note] = max(total[stay], jump) + worth[note]
+            stay, change = best_in[part[note]], total[best] - PART_CHANGE_COST
+            before[note] = stay if total[stay] >= change else best
+            total[note] = max(total[stay], change) + score[note]
             freed[first_after[note]].append(note)
     line = []
     while best >= 0:

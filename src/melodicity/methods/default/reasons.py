@@ -10,30 +10,38 @@ from dataclasses import replace
 import numpy as np
 
 from melodicity.methods.base import Method, Prediction
-from melodicity.methods.default.features.layout import lay_out
-from melodicity.methods.default.features.notes import Line
+from melodicity.methods.default.features.chords import Figures
+from melodicity.methods.default.features.layout import lay_out, readable_rows
 from melodicity.methods.default.hints import hints
-from melodicity.methods.default.inputs import readable_rows
 from melodicity.score import Notes, Role, Score
 from melodicity.score.arrays import group_mean, group_sizes
 
+_NOTABLE_FALL = 0.1
+"""In probability."""
+_AUDIBLY_LOUDER = 1.5
+"""Decibels."""
+_BREATH = 0.3
+"""Seconds."""
+
 
 def reasons(method: Method, score: Score, prediction: Prediction, part: int) -> str:
-    chance, is_melody = prediction.part_probability[part], prediction.roles == Role.MELODY
-    share = np.mean(score.notes.part[is_melody] == part) if is_melody.any() else 0
+    is_melody = prediction.roles == Role.MELODY
+    is_tune = is_melody if prediction.interlude is None else is_melody & ~prediction.interlude
+    if not is_tune.any():
+        what = "What leads is like an intro or a solo" if is_melody.any() else "Nothing leads"
+        return f"There is no tune. {what}, as in a backing track."
+    share = np.mean(score.notes.part[is_melody] == part)
     sentences = [f"It plays {share:.0%} of the melody's notes."]
-    if prediction.part_probability.sum() < 0.3:
-        sentences.insert(0, "No part is clearly a tune, and this one is only the likeliest.")
     if traits := _traits(score, is_melody, part):
         sentences.append(f"It {_listed(traits)}.")
-    hint = hints(score)
+    hint, chance = hints(score), prediction.part_probability[part]
     if hint.names[part]:
         sentences.append(f"Its name speaks {'for' if hint.names[part] > 0 else 'against'} it.")
     if hint.lyrics[part] > 1:
         sentences.append("The lyrics fall on its notes.")
     for clue, hidden in _without_clues(score, hinted=bool(hint.total.any())):
         without = method.predict(hidden).part_probability[part]
-        if chance - without > 0.1:
+        if chance - without > _NOTABLE_FALL:
             sentences.append(
                 f"Without {clue}, its probability would fall from {chance:.0%} to {without:.0%}."
             )
@@ -41,30 +49,35 @@ def reasons(method: Method, score: Score, prediction: Prediction, part: int) -> 
 
 
 def _traits(score: Score, is_melody: np.ndarray, part: int) -> list[str]:
+    """Each comparison holds against every other part."""
     rows = readable_rows(score)
     own = score.notes.part[rows] == part
     if not own.any():
         return []
     # In a piano part, it is the tune that is to be described and not the chords under it.
-    in_chords = (
-        0 < is_melody[rows][own].mean() < 0.7 and np.mean(np.diff(score.notes.onset[rows][own]) < 0.05) > 0.2
-    )
+    has_chords = np.mean(np.diff(score.notes.onset[rows][own], prepend=-1) < 0.05) > 0.2
+    in_chords = has_chords and 0 < is_melody[rows][own].mean() < 0.7
     layout = lay_out(score, rows[~own | is_melody[rows]] if in_chords else rows)
-    line, at = Line(layout), layout.parts.tolist().index(part)
+    line, at = Figures(layout), layout.parts.tolist().index(part)
     inner = (line.part == at) & ~line.last
     leap, rest = np.abs(line.leap[inner]), line.rest[inner]
-    level = group_mean(layout.part, layout.notes.level)
-    fresh = np.bincount(line.part, 1 / group_sizes(line.own_shape))
-    several, others = len(layout.parts) > 1, np.arange(len(layout.parts)) != at
-    louder = level[at] - level[others].mean() if several else 0
+
+    def lead(of_part: np.ndarray) -> float:
+        return of_part[at] - np.delete(of_part, at).max() if len(of_part) > 1 else 0
+
+    louder = lead(group_mean(layout.part, layout.notes.level))
+    one_at_a_time = np.sum(line.part == at) > 0.9 * own.sum() and np.sum(rest < -_BREATH) <= 0.1 * len(rest)
     candidates = {
         "holds a line of its own among its chords": in_chords,
-        "is the highest part": several and at == 0,
-        f"is {louder:.0f} dB louder than the other parts": louder > 1.5,
-        "plays one note at a time": not in_chords and np.sum(line.part == at) > 0.9 * own.sum(),
+        "is the highest part": lead(group_mean(layout.part, layout.notes.pitch)) > 0,
+        f"is {louder:.0f} dB louder than the next loudest part": louder > _AUDIBLY_LOUDER,
+        "plays one note at a time": not in_chords and one_at_a_time,
         "moves mostly by step or on one note": len(leap) > 3 and np.mean(leap < 3) > 0.55,
-        "has more different figures than any other part": several and fresh[at] > fresh[others].max(),
-        "breathes between phrases": len(rest) > 3 and 0.03 < np.mean(rest > 0.3) < 0.35,
+        "has more different figures than any other part": lead(
+            np.bincount(line.part, 1 / group_sizes(line.own_shape))
+        )
+        > 0.5,
+        "breathes between phrases": len(rest) > 3 and 0.03 < np.mean(rest > _BREATH) < 0.35,
     }
     return [trait for trait, holds in candidates.items() if holds]
 

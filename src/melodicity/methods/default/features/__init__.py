@@ -1,5 +1,7 @@
-"""Each note in its context: what the default model's network reads.
+"""The network's inputs, each with a name: of notes, of cells (a part for about a second) and of parts.
 
-Nothing here depends on names, on the order of MIDI tracks, on a MIDI file's bar lines or on silence before
-the first note, so the same music gives the same numbers however it was saved.
+None depends on names, on the order of MIDI tracks, on a MIDI file's bar lines or on how loud the whole file
+is. Offsets and divisors only bring an input to about zero mean and unit spread.
+
+A model file lists the inputs that it reads, so a name must keep its meaning for ever. Add, never change.
 """

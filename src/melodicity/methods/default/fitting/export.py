@@ -9,12 +9,12 @@ import torch
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from melodicity.methods import Model
-from melodicity.methods.default.fitting.network import FEATURES, NOTE_WIDTH, Network
+from melodicity.methods.default.fitting.network import NOTE_WIDTH, Network
 
 
 def to_model(network: Network, settings: dict[str, Any]) -> Model:
     def table(name: str) -> torch.Tensor:
-        return torch.zeros(2, FEATURES[name])
+        return torch.zeros(2, len(network.input_names[name]))
 
     def index(*shape: int) -> torch.Tensor:
         return torch.zeros(2, *shape, dtype=torch.int64)
@@ -25,16 +25,16 @@ def to_model(network: Network, settings: dict[str, Any]) -> Model:
     ensemble |= {"parts": table("parts"), "part_piece": index()}
     voices = {"notes": table("notes"), "state": torch.zeros(2, NOTE_WIDTH), "voices": table("voices")}
     arrays = {
-        "ensemble": _onnx(network.ensemble, ensemble, ["roles", "state", "main"]),
-        "voices": _onnx(network.voices, voices | {"twins": index(2)}, ["roles"]),
+        "ensemble": _onnx(network.ensemble, ensemble, ["logits", "state", "main"]),
+        "voices": _onnx(network.voices, voices | {"recurrences": index(2)}, ["logits"]),
         # For fine-tuning: export rearranges the weights, so they cannot be read back from the graphs.
         "parameters": parameters_to_vector(network.parameters()).detach().half().numpy(),
     }
-    return Model("default", arrays, settings)
+    return Model("default", arrays, settings | {"inputs": network.input_names})
 
 
 def to_network(model: Model) -> Network:
-    network = Network()
+    network = Network(model.settings["inputs"])
     vector_to_parameters(torch.from_numpy(model.arrays["parameters"]).float(), network.parameters())
     return network
 

@@ -1,24 +1,26 @@
 """The optimiser's loop: seeded, and resumable from a checkpoint."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import torch
 from numpy.random import Generator
+from torch import Tensor
 
 from melodicity.files import write_atomically
-from melodicity.methods.default.fitting.batches import loss
-from melodicity.methods.default.fitting.examples import Example
 from melodicity.methods.default.fitting.network import Network
 
 _CHECKPOINT_EVERY = 200
+_WARM_UP, _DECAY = 0.05, 2 / 3
+"""Shares of the steps over which the learning rate rises at the start, and falls at the end."""
+_LONGEST_WARM_UP = 100
 
 
 def optimise(
     network: Network,
-    draw: Callable[[Generator], Sequence[Example]],
+    loss: Callable[[Generator], Tensor],
     *,
     steps: int,
     rate: float,
@@ -26,7 +28,7 @@ def optimise(
     checkpoint: Path | None = None,
     on_step: Callable[[int, float], None] | None = None,
 ) -> None:
-    """Train on one `draw` a step, at a rate that warms up, holds, and falls to 0."""
+    """Minimise `loss`, which draws a batch at each call. Muon moves the matrices, and AdamW the rest."""
     named = dict(network.named_parameters())
     matrices = [p for name, p in named.items() if p.ndim == 2 and min(p.shape) > 17 and "program" not in name]
     others = [p for p in named.values() if not any(p is matrix for matrix in matrices)]
@@ -43,15 +45,16 @@ def optimise(
 
     # Half precision is three times as fast where the processor has it, and far slower where not.
     halved = torch.cpu._is_avx512_bf16_supported()
+    warm_up = min(_WARM_UP * steps, _LONGEST_WARM_UP)
     network.train()
     for step in range(done + 1, steps + 1):
         with torch.autocast("cpu", torch.bfloat16, enabled=halved):
-            error = loss(network, draw(np.random.default_rng([seed, step])))
+            error = loss(np.random.default_rng([seed, step]))
         error.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate * min(
-                20 * step / min(steps, 2000), 1, 1.5 * (1 - step / steps) + 0.01
+                step / warm_up, 1, (1 - step / steps) / _DECAY + 0.01
             )
             optimiser.step()
             optimiser.zero_grad()

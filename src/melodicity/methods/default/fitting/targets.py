@@ -1,4 +1,4 @@
-"""What follows from labels without being written in them: one note at a time, and who doubles it."""
+"""Training targets that follow from labels: one note at a time, and who doubles it."""
 
 from dataclasses import replace
 
@@ -8,9 +8,15 @@ from melodicity.methods.default.fitting.examples import Example
 from melodicity.score import Role
 from melodicity.score.arrays import group_mean
 from melodicity.score.labelled import MAIN_MELODY, MELODY, NOT_MELODY, UNKNOWN, role_set
-from melodicity.score.lines import top_lines
+from melodicity.score.lines import find_chords
 
 DOUBLING = role_set(Role.DOUBLING)
+
+_TOGETHER = 0.11
+"""Seconds by which two players can miss each other and still be in unison."""
+_FEWEST_MELODY_NOTES = 8
+_SHORTEST_REST = 3.0
+"""Seconds. What is played in a shorter rest of the tune is a breath, not an interlude."""
 
 
 def as_one_line(example: Example) -> Example:
@@ -18,7 +24,7 @@ def as_one_line(example: Example) -> Example:
     labelled = np.flatnonzero(np.isin(example.allowed, (MELODY, MAIN_MELODY)))
     if not len(labelled):
         return example
-    tops = labelled[top_lines(example.score.select(labelled))[0]]
+    tops = labelled[find_chords(example.score.select(labelled)).top]
     allowed = example.allowed.copy()
     allowed[labelled] = NOT_MELODY
     allowed[tops] = MELODY
@@ -39,6 +45,15 @@ def near(example: Example, rows: np.ndarray, others: np.ndarray, seconds: float)
     return (last >= 0) & (np.maximum.accumulate(end[others])[last] + seconds > start[rows])
 
 
+def rests_of(example: Example, tune: np.ndarray) -> np.ndarray:
+    """(notes,) which long rest of the `tune` (rows, in order) each note starts in, from 1; or else 0."""
+    start, end = example.score.seconds
+    last = np.searchsorted(start[tune], start + _TOGETHER)
+    opens = np.append(-np.inf, np.maximum.accumulate(end[tune]))[last]
+    closes = np.append(start[tune], np.inf)[last]
+    return np.where((closes - opens >= _SHORTEST_REST) & (start > opens - _TOGETHER), last + 1, 0)
+
+
 def with_doublings(example: Example) -> Example:
     """Mark the runs of notes that follow the melody in unison, octaves or parallel motion.
 
@@ -47,10 +62,10 @@ def with_doublings(example: Example) -> Example:
     notes, allowed, start = example.notes, example.allowed.copy(), example.score.seconds[0]
     melody = np.flatnonzero(np.isin(allowed, (MELODY, MAIN_MELODY)))
     melody = melody[np.diff(start[melody], prepend=-1) > 0.04]
-    if len(melody) < 8:
+    if len(melody) < _FEWEST_MELODY_NOTES:
         return example
     nearest = np.searchsorted((start[melody][1:] + start[melody][:-1]) / 2, start)
-    together = np.abs(start - start[melody][nearest]) < 0.11
+    together = np.abs(start - start[melody][nearest]) < _TOGETHER
     is_open = (allowed & DOUBLING != 0) & (allowed != MAIN_MELODY)
     interval = (notes.pitch[melody][nearest] - notes.pitch) % 12
     moves = np.abs(np.diff(notes.pitch[melody], prepend=0)) > 0

@@ -1,0 +1,51 @@
+"""Whether a piece has a principal tune, and which part has most of it."""
+
+import numpy as np
+
+from melodicity.methods.default.inference import sigmoid
+from melodicity.score import Notes
+
+_LEAST_PART_CHANCE, _LEAST_TUNE_SHARE = 0.75, 0.35
+"""Four backing tracks in five fall under both, and few other files."""
+_SMALLEST_BAND, _LEAST_SOLO_CHANCE = 3, 0.4
+"""Backing tracks are mostly bands, so a piece of fewer parts needs less chance of a main part."""
+_PRIOR_NOTES = 20
+"""Added to the melody's notes, so that a handful of them are no large share."""
+_FEWEST_BACKING_NOTES = 16
+_TOSS_UP, _RUNNER_UP, _LEAST_CHANCE = 0.5, 0.95, 1e-3
+"""The most that a part gets for playing the line against the network's choice, the share of that which the
+network's choice then keeps, and a floor that keeps the two apart."""
+
+
+def has_tune(part_chance: np.ndarray, melody: np.ndarray, interlude_logits: np.ndarray) -> bool:
+    """False for a backing track: no part is likely to be the main one, and little leads but interludes."""
+    if len(melody) < _FEWEST_BACKING_NOTES:
+        return True
+    least = _LEAST_PART_CHANCE if np.count_nonzero(part_chance) >= _SMALLEST_BAND else _LEAST_SOLO_CHANCE
+    tune = melody @ sigmoid(-interlude_logits)
+    return bool(part_chance.sum() >= least or tune >= _LEAST_TUNE_SHARE * (melody.sum() + _PRIOR_NOTES))
+
+
+def agreeing_with_line(
+    chance: np.ndarray, notes: Notes, instrument: np.ndarray, tune: np.ndarray
+) -> np.ndarray:
+    """Each part's chance of being the main one, such that no part has more of the `tune` in notes and time.
+
+    `chance` is the network's, for each instrument. `instrument` gives each note's, where `notes.part` may
+    divide it among channels.
+    """
+    parts = len(chance)
+    count, time = (np.bincount(notes.part[tune], weights, parts) for weights in (None, notes.duration[tune]))
+    owner = np.arange(parts)
+    owner[notes.part] = instrument
+    most = np.zeros(parts)
+    np.maximum.at(most, owner, count)
+    chance = chance[owner] * (count + 1) / (most[owner] + 1)
+    if not tune.any():
+        return chance
+    playing = np.flatnonzero(count)
+    is_outplayed = ((count[:, None] < count[playing]) & (time[:, None] < time[playing])).any(1)
+    main = np.where(is_outplayed, -1, chance).argmax()
+    # Where the line and the network's view of whole parts disagree, neither part is sure.
+    chance[main] = max(chance[main], min(chance.max(), _TOSS_UP), _LEAST_CHANCE)
+    return np.where(is_outplayed, np.minimum(chance, _RUNNER_UP * chance[main]), chance)
