@@ -2,23 +2,35 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIP_INSTALL := pip install --quiet --disable-pip-version-check
+INSTALL := $(BIN)/python -m $(PIP_INSTALL)
 # The release that the shipped weights were trained and exported with.
 TORCH := torch==2.13.0
 
-.PHONY: demo test lint wheel model benchmark
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PYTEST_ADDOPTS="-q -n auto --maxprocesses 4"
+BIOME := npx --yes @biomejs/biome@2.3.8
+
+.PHONY: demo app test test-lowest lint wheel model benchmark
 
 demo: $(VENV)/.base
 	$(BIN)/melodicity analyze src/melodicity/examples/song.mid --explain
 
+app: $(VENV)/.base
+	$(BIN)/melodicity serve
+
 test: $(VENV)/.development
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4
+	$(PYTEST) $(BIN)/pytest
+
+# The browser and the corpora try our own code, not the libraries', so this run leaves them out.
+test-lowest: $(VENV)-lowest/.development
+	MELODICITY_CORPORA= $(PYTEST) $(VENV)-lowest/bin/pytest
 
 lint: $(VENV)/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIOME) ci --error-on-warnings
 
 wheel:
 	rm -rf build/wheel
@@ -34,15 +46,24 @@ model: $(VENV)/.development
 	$(BIN)/python -m research.recipes.default
 
 benchmark: $(VENV)/.development
-	$(BIN)/python -m research.benchmarks.accuracy
+	for name in known_tunes accuracy lesson karaoke downbeats search keys_and_hands; do \
+	    $(BIN)/python -m research.benchmarks.$$name || exit 1; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.base: pyproject.toml | $(BIN)/python
-	$(INSTALL) --editable .
+	$(INSTALL) --editable ".[abc]"
 	touch $@
 
 $(VENV)/.development: pyproject.toml | $(BIN)/python
-	$(INSTALL) --no-compile $(TORCH) --editable ".[test,lint]"
+	$(INSTALL) --no-compile $(TORCH) --editable ".[test,browser,lint]"
+	touch $@
+
+# typer goes in last: lytk asks for a newer one for its own command, which melodicity does not run.
+$(VENV)-lowest/.development: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(PYTHON) .ci/lowest_versions.py | grep -v ^typer > $(@D)/constraints.txt
+	$(@D)/bin/python -m $(PIP_INSTALL) --no-compile --constraint $(@D)/constraints.txt --editable ".[test]"
+	$(@D)/bin/python -m $(PIP_INSTALL) --no-compile --no-warn-conflicts $$($(PYTHON) .ci/lowest_versions.py | grep ^typer)
 	touch $@

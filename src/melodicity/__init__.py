@@ -7,8 +7,10 @@ __version__ = "0.2.0"
 
 _HOMES = {
     "Analysis": "analysis",
+    "BatchResult": "collection.batch",
     "Correction": "analysis",
     "Duplicate": "collection.duplicates",
+    "ExtractOptions": "outputs.options",
     "Hit": "collection.search",
     "InputError": "errors",
     "MelodicityError": "errors",
@@ -26,6 +28,7 @@ _HOMES = {
     "enhance": "outputs.enhance",
     "evaluate": "evaluation.evaluate",
     "extract": "outputs.extract",
+    "extract_as": "outputs.extract",
     "feature_table": "methods.feature_tables",
     "load": "formats",
     "read_labels": "training.labels",
@@ -42,6 +45,7 @@ if TYPE_CHECKING:
     from melodicity.analysis import Analysis as Analysis
     from melodicity.analysis import Correction as Correction
     from melodicity.analysis import analyze as analyze
+    from melodicity.collection.batch import BatchResult as BatchResult
     from melodicity.collection.batch import batch as batch
     from melodicity.collection.duplicates import Duplicate as Duplicate
     from melodicity.collection.duplicates import duplicates as duplicates
@@ -61,6 +65,8 @@ if TYPE_CHECKING:
     from melodicity.outputs.annotate import annotate as annotate
     from melodicity.outputs.enhance import enhance as enhance
     from melodicity.outputs.extract import extract as extract
+    from melodicity.outputs.extract import extract_as as extract_as
+    from melodicity.outputs.options import ExtractOptions as ExtractOptions
     from melodicity.outputs.report import report as report
     from melodicity.score import Role as Role
     from melodicity.score import Score as Score

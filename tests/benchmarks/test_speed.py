@@ -28,6 +28,7 @@ def test_every_command_is_timed():
     from melodicity.cli import app
 
     timed = {operation.command.partition(" ")[0] for operation in EVERYDAY + TRAINING} - {""}
+    timed |= {"serve", "search", "duplicates"}  # by the modules `page` and `search`
     assert timed == {command.callback.__name__ for command in app.registered_commands}
 
 

@@ -60,7 +60,7 @@ EVERYDAY = [
         "annotate FILE -o outOWN",
     ),
     Operation("`annotate`, Dezrann", lambda a: melodicity.annotate(a, "out.dez")),
-    Operation("`annotate`, labels", lambda a: melodicity.annotate(a, "out.csv")),
+    Operation("`annotate`, labels", lambda a: melodicity.annotate(a, "out.labels.csv")),
     Operation(
         "`enhance`",
         lambda a: melodicity.enhance(a, "out.mid", mood="sad"),
