@@ -21,9 +21,9 @@ InputNames = Mapping[str, Sequence[str]]
 
 _PASSAGE = 48
 """Notes on either side over which a part is judged to have several voices, and some of the tune."""
-_LEAST_OVERLAP, _LEAST_MELODY = 0.15, 0.04
+_LEAST_OVERLAP, _LEAST_MELODY = 0.15, 0.1
 """Shares of a passage's notes. Under them, the voice network seldom changes the answer."""
-_FEWEST_NOTES = 8
+_FEWEST_NOTES = 16
 _LEGATO = 0.12
 """Seconds by which the notes of one voice may overlap."""
 

@@ -5,10 +5,8 @@ import numpy as np
 from melodicity.methods.default.inference import sigmoid
 from melodicity.score import Notes
 
-_LEAST_PART_CHANCE, _LEAST_TUNE_SHARE = 0.75, 0.35
-"""Four backing tracks in five fall under both, and few other files."""
-_SMALLEST_BAND, _LEAST_SOLO_CHANCE = 3, 0.4
-"""Backing tracks are mostly bands, so a piece of fewer parts needs less chance of a main part."""
+_LEAST_PART_CHANCE, _LEAST_TUNE_SHARE = 0.5, 0.25
+"""Most backing tracks fall under both, and about one song in a hundred."""
 _PRIOR_NOTES = 20
 """Added to the melody's notes, so that a handful of them are no large share."""
 _FEWEST_BACKING_NOTES = 16
@@ -21,9 +19,8 @@ def has_tune(part_chance: np.ndarray, melody: np.ndarray, interlude_logits: np.n
     """False for a backing track: no part is likely to be the main one, and little leads but interludes."""
     if len(melody) < _FEWEST_BACKING_NOTES:
         return True
-    least = _LEAST_PART_CHANCE if np.count_nonzero(part_chance) >= _SMALLEST_BAND else _LEAST_SOLO_CHANCE
-    tune = melody @ sigmoid(-interlude_logits)
-    return bool(part_chance.sum() >= least or tune >= _LEAST_TUNE_SHARE * (melody.sum() + _PRIOR_NOTES))
+    tune_share = melody @ sigmoid(-interlude_logits) / (melody.sum() + _PRIOR_NOTES)
+    return bool(part_chance.sum() >= _LEAST_PART_CHANCE or tune_share >= _LEAST_TUNE_SHARE)
 
 
 def agreeing_with_line(

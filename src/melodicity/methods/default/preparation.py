@@ -35,10 +35,11 @@ def prepared(score: Score) -> tuple[Score, np.ndarray]:
     if not len(rows):
         return score, rows
     if not score.engraved:
-        pace = usual_pace(score, rows)
-        is_control = _are_switches(notes[rows], pace) | _button_charts(score)[part[rows]]
-        rows = rows if is_control.all() else rows[~is_control]
-        part = _instruments(notes[rows], len(score.parts), pace)[part]
+        pace, heard = usual_pace(score, rows), notes[rows]
+        is_control = _are_switches(heard, pace) | _button_charts(score)[heard.part]
+        if is_control.any() and not is_control.all():
+            rows, heard = rows[~is_control], heard[~is_control]
+        part = _instruments(heard, len(score.parts), pace)[part]
     # A file that sets no program sounds as a piano, and panning everything alike sets nothing apart.
     program, pan = np.maximum(notes.program, 0), notes.pan * (np.ptp(notes.pan[rows]) > 0)
     return replace(score, notes=replace(notes, part=part, program=program, pan=pan)), rows
