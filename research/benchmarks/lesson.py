@@ -24,7 +24,7 @@ from research.corpora.tunes import files_with, passages
 
 _LESSONS = {
     "valid": (("15", "left"), ("02", "right"), ("22", "left")),
-    "test": (("09", "left"), ("13", "right"), ("20", "left")),
+    "test": (("07", "left"), ("13", "right"), ("20", "left")),
 }
 
 
