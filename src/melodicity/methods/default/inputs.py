@@ -24,6 +24,7 @@ _PASSAGE = 48
 _LEAST_OVERLAP, _LEAST_MELODY = 0.15, 0.1
 """Shares of a passage's notes. Under them, the voice network seldom changes the answer."""
 _FEWEST_NOTES = 16
+"""Of a part. Fewer are a few chords, not a passage."""
 _LEGATO = 0.12
 """Seconds by which the notes of one voice may overlap."""
 

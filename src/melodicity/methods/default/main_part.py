@@ -10,6 +10,7 @@ _LEAST_PART_CHANCE, _LEAST_TUNE_SHARE = 0.5, 0.25
 _PRIOR_NOTES = 20
 """Added to the melody's notes, so that a handful of them are no large share."""
 _FEWEST_BACKING_NOTES = 16
+"""A shorter piece is a fragment, and its own tune."""
 _TOSS_UP, _RUNNER_UP, _LEAST_CHANCE = 0.5, 0.95, 1e-3
 """The most that a part gets for playing the line against the network's choice, the share of that which the
 network's choice then keeps, and a floor that keeps the two apart."""

@@ -22,10 +22,20 @@ _LONGEST_SWITCH, _LEAST_SWITCH_WAIT = 0.3, 0.45
 _BUTTON_CHART = re.compile(r"PART (GUITAR|BASS|DRUMS?|KEYS|RHYTHM)( COOP)?|VENUE|EVENTS")
 """Tracks of music games whose notes are buttons, not pitches."""
 
-_GUITARS = range(24, 40)
-_MOST_STRINGS = 7
-_FEWEST_NOTES = 8
+_GUITARS, _STRINGS = range(24, 40), range(4, 8)
+"""The programs of guitars and basses, and how many strings they have."""
+_FEWEST_NOTES, _OPENING = 8, 16
+"""Notes: fewer show no habit, and two channels that open with this many alike are copies."""
 _FEWEST_TUNED_CHANNELS = 5
+"""Fewer channels can have a pitch class each by chance."""
+_MOST_CHORDS, _LEAST_IN_TURN = 0.02, 0.95
+"""Shares of notes that are struck together in one channel, and one after another in a single line."""
+_LEAST_ROTATION, _LEAST_CYCLE = 0.9, 0.5
+"""Shares of notes that go to another channel than the last, and to that of one round before."""
+_MOST_REGISTER = 0.5
+"""The spread of the channels' mean pitches, over that of the notes, when any channel takes any note."""
+_LEAST_STEPS_ACROSS, _STEP, _PROMPTLY = 0.15, 4, 1
+"""The share of a line's notes that go on in another channel within so many semitones and seconds."""
 
 
 def prepared(score: Score) -> tuple[Score, np.ndarray]:
@@ -101,26 +111,26 @@ def _are_one_instrument(notes: Notes, channels: int, pace: float) -> bool:
         return True  # each pitch class has its own channel, to be tuned to a temperament
     order = np.argsort(notes.part, kind="stable")
     same_channel = np.diff(notes.part[order]) == 0
-    if np.mean(same_channel & (np.diff(notes.onset[order]) * pace < TOGETHER)) > 0.02:
+    if np.mean(same_channel & (np.diff(notes.onset[order]) * pace < TOGETHER)) > _MOST_CHORDS:
         return False  # a string, or a channel in rotation, plays no chords
     wait, leap = np.diff(notes.onset) * pace, np.abs(np.diff(notes.pitch))
     moves_on = np.diff(notes.part) != 0
     # Copies, whether in unison or as echoes, have the same pitches in the same order.
     lines = np.split(notes.pitch[order] % 12, np.flatnonzero(~same_channel) + 1)
-    openings = [line[:16].tobytes() for line in lines if len(set(line[:16].tolist())) > 2]
+    openings = [line[:_OPENING].tobytes() for line in lines if len(set(line[:_OPENING].tolist())) > 2]
     if len(set(openings)) < len(openings):
         return False
     in_turn = wait >= TOGETHER
-    if notes.program[0] in _GUITARS and 4 <= channels <= _MOST_STRINGS:
+    if notes.program[0] in _GUITARS and channels in _STRINGS:
         return True
     if (
         channels >= 3
-        and moves_on.mean() > 0.9
-        and np.mean(notes.part[:-channels] == notes.part[channels:]) > 0.5
+        and moves_on.mean() > _LEAST_ROTATION
+        and np.mean(notes.part[:-channels] == notes.part[channels:]) > _LEAST_CYCLE
     ):
         # Voices in block chords also take turns in the table, but each keeps its own register.
         height = group_mean(notes.part, notes.pitch)[notes.part]
-        return bool(height.std() < 0.5 * notes.pitch.std())
+        return bool(height.std() < _MOST_REGISTER * notes.pitch.std())
     # One line, which often steps from one channel straight into another.
-    steps_across = moves_on & in_turn & (leap <= 4) & (wait < 1)
-    return bool(in_turn.mean() > 0.95 and steps_across.mean() > 0.15)
+    steps_across = moves_on & in_turn & (leap <= _STEP) & (wait < _PROMPTLY)
+    return bool(in_turn.mean() > _LEAST_IN_TURN and steps_across.mean() > _LEAST_STEPS_ACROSS)

@@ -13,6 +13,7 @@ from melodicity.files import write_atomically
 from melodicity.methods.default.fitting.network import Network
 
 _CHECKPOINT_EVERY = 200
+"""Steps: a minute or two."""
 _WARM_UP, _DECAY = 0.05, 2 / 3
 """Shares of the steps over which the learning rate rises at the start, and falls at the end."""
 _LONGEST_WARM_UP = 100

@@ -17,6 +17,10 @@ _TOGETHER = 0.11
 _FEWEST_MELODY_NOTES = 8
 _SHORTEST_REST = 3.0
 """Seconds. What is played in a shorter rest of the tune is a breath, not an interlude."""
+_IN_STEP_REACH, _IN_STEP = 8, 0.75
+"""Notes on either side, and the share of them that a part strikes with the melody to be in step."""
+_DOUBLING_PART = 0.2
+"""The share of a part's notes that surely double the melody, when its others may do so too."""
 
 
 def as_one_line(example: Example) -> Example:
@@ -82,12 +86,14 @@ def with_doublings(example: Example) -> Example:
 
     # A part that strikes at every beat meets the melody's notes by chance, and plays between them too.
     order = np.argsort(notes.part, kind="stable")
-    in_step = np.zeros(len(notes), bool)
-    in_step[order] = np.convolve(together[order], np.ones(17) / 17)[8:-8] > 0.75
+    in_step, window = np.zeros(len(notes), bool), 2 * _IN_STEP_REACH + 1
+    in_step[order] = (
+        np.convolve(together[order], np.ones(window) / window)[_IN_STEP_REACH:-_IN_STEP_REACH] > _IN_STEP
+    )
     sure = in_runs(interval == 0, least=7, moving=4)
     for kind, least in (((0,), 4), ((3, 4), 5), ((8, 9), 5)):
         sure |= in_runs(in_step & np.isin(interval, kind), least=least, moving=3)
-    is_line = (group_mean(notes.part, sure) > 0.2)[notes.part]
+    is_line = (group_mean(notes.part, sure) > _DOUBLING_PART)[notes.part]
     maybe = in_runs(interval == 0, least=4, moving=2) | (is_line & in_runs(in_step, least=3, moving=0))
     allowed[is_open & ~maybe & (allowed != UNKNOWN) & (allowed != DOUBLING)] &= UNKNOWN & ~DOUBLING
     allowed[sure] = DOUBLING
