@@ -15,7 +15,7 @@ from melodicity.collection.batch.settings import Settings
 from melodicity.collection.batch.tables import require_parquet
 from melodicity.errors import UsageError, require
 from melodicity.files import StrPath
-from melodicity.methods import LEARNING_METHODS, Method, Model, get_method, shipped_model_path
+from melodicity.methods import LEARNING_METHODS, Method, Model, get_method, shipped_model
 from melodicity.outputs.options import ExtractOptions
 from melodicity.theory.beats.metre import KEEP, parse_metre
 
@@ -188,7 +188,7 @@ def _portable(
     if not (method is None or isinstance(method, str)):
         return method, None
     if model is None and method in (None, *LEARNING_METHODS):
-        return method or "default", Model.read(shipped_model_path(method or "default"))
+        return method or "default", shipped_model(method or "default")
     name = get_method(method, model).name  # a wrong name or model is reported here, once
     return name, Model.read(model) if isinstance(model, str | os.PathLike) else model
 

@@ -15,7 +15,7 @@ from melodicity.methods.default.inputs import sample_score
 from melodicity.methods.default.interludes import interludes
 from melodicity.methods.default.line import Timeline, decode_line
 from melodicity.methods.default.main_part import agreeing_with_line, has_tune
-from melodicity.methods.default.roles import for_every_note, roles_around
+from melodicity.methods.default.roles import note_sources, roles_around
 from melodicity.methods.default.version_1 import Version1Network
 from melodicity.methods.model_file import Model, shipped_model
 from melodicity.score import Role, Score
@@ -86,9 +86,12 @@ class Default:
         elif interlude_logits is not None:
             is_interlude[line] = interludes(timeline, line, melody, interlude_logits, hinted)
 
-        roles = for_every_note(score, rows, roles_around(notes, moment, chances, line), Role.EFFECT)
+        source = note_sources(score, rows)
+        is_read = source >= 0
+        roles = roles_around(notes, moment, chances, line)[source]
+        roles[~is_read] = Role.EFFECT
         roles[~score.notes.pitched] = Role.DRUMS
-        interlude = for_every_note(score, rows, is_interlude, False)
+        interlude = is_interlude[source] & is_read
         tune = (roles == Role.MELODY) & ~interlude & (score.notes.duration > 0)
         signs, expected_f1 = confidence.signs(timeline, melody, line), None
         if self._confidence:
@@ -97,7 +100,7 @@ class Default:
             expected_f1 *= 1 if is_tuneful else float(part_chance.sum())
         prediction = Prediction(
             roles,
-            for_every_note(score, rows, melody.astype(float), 0),
+            np.where(is_read, melody.astype(float)[source], 0),
             agreeing_with_line(part_chance, reading.score.notes, score.notes.part, tune),
             None if interlude_logits is None else interlude,
             expected_f1,

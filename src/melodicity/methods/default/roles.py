@@ -69,13 +69,16 @@ def _is_bass(notes: Notes, moment: np.ndarray) -> np.ndarray:
     return (share > _BASS_PART) | is_bass_sound | (lowest & (share > _BASS_HAND))
 
 
-def for_every_note(score: Score, rows: np.ndarray, values: np.ndarray, otherwise: int) -> np.ndarray:
-    """Spread the `values` of `rows` over the score. A grace note takes that of the note that it adorns."""
-    column = np.full(len(score.notes), otherwise, values.dtype)
-    column[rows] = values
+def note_sources(score: Score, rows: np.ndarray) -> np.ndarray:
+    """(notes,) the position in `rows` whose answer each note takes, or -1 for a note that was not read.
+
+    A grace note takes that of the note that it adorns.
+    """
+    source = np.full(len(score.notes), -1)
+    source[rows] = np.arange(len(rows))
     graces, hosts = _grace_note_hosts(score, rows)
-    column[graces] = values[hosts]
-    return column
+    source[graces] = hosts
+    return source
 
 
 def _grace_note_hosts(score: Score, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
